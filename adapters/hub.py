@@ -1,0 +1,167 @@
+"""The bridge between asynchronous adapters and the synchronous engine."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import datetime
+from functools import partial
+from typing import Concatenate, ParamSpec, TypeVar
+
+from adapters.platform import Platform
+from core.engine import changes, channels, inbox
+from core.engine.lookups import (
+    Known,
+    NeedsChannel,
+    NeedsHistory,
+    NeedsLookup,
+    NeedsStanding,
+)
+from core.engine.transaction import Engine, Tx
+from core.model.cards import Reply, note
+from core.model.errors import NotFoundError, RefusedError
+from core.model.events import Event
+from core.model.people import PLATFORMS, ChannelInfo, platform_of
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Slack and Discord both want an answer within three seconds.
+LOOKUP_SECONDS = 2.0
+READERS = 2
+
+log = logging.getLogger(__name__)
+
+
+class Hub:
+    """Runs engine operations off the event loop, and says what they changed."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.platforms: dict[str, Platform] = {}
+        # Since when clicks have been able to reach us from each platform.
+        self.online: dict[str, datetime] = {}
+        self._writers = ThreadPoolExecutor(engine.database.writers, "uncircle-write")
+        self._readers = ThreadPoolExecutor(READERS, "uncircle-read")
+        self._watchers: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+
+    async def write(
+        self, operation: Callable[Concatenate[Tx, P], R], *args: P.args, **kwargs: P.kwargs
+    ) -> R:
+        """Run an operation in one transaction, and return once it is committed."""
+        loop = asyncio.get_running_loop()
+
+        def commit() -> R:
+            with self.engine.write() as tx:
+                result = operation(tx, *args, **kwargs)
+            # Announced from here, so that a caller who has gone away cannot lose the wake-up.
+            if tx.changes:
+                loop.call_soon_threadsafe(self.announce, tx.changes)
+            return result
+
+        return await loop.run_in_executor(self._writers, commit)
+
+    async def read(
+        self, query: Callable[Concatenate[Tx, P], R], *args: P.args, **kwargs: P.kwargs
+    ) -> R:
+        def look() -> R:
+            with self.engine.read() as tx:
+                return query(tx, *args, **kwargs)
+
+        return await asyncio.get_running_loop().run_in_executor(self._readers, look)
+
+    async def receive(self, event: Event) -> Reply:
+        """Take in what someone did in a chat. Acknowledge it only once this returns."""
+        known = Known()
+        while True:
+            try:
+                return await self.write(partial(inbox.receive, event=event, known=known))
+            except NeedsLookup as need:
+                try:
+                    await self._look_up(need, known)
+                except RefusedError as refusal:
+                    return Reply(note=note(str(refusal)))
+
+    async def _look_up(self, need: NeedsLookup, known: Known) -> None:
+        try:
+            platform = self.platforms[platform_of(need.channel)]
+            async with asyncio.timeout(LOOKUP_SECONDS):
+                match need:
+                    case NeedsStanding():
+                        answer = await platform.standing(need.person, need.channel, need.groups)
+                        known.answers[need.key] = answer
+                    case NeedsHistory():
+                        known.answers[need.key] = await platform.history(need.channel, need.thread)
+                    case NeedsChannel():
+                        known.answers[need.key] = await platform.describe(need.channel)
+        except Exception as error:
+            log.warning("%s failed: %s", type(need).__name__, type(error).__name__)
+            known.answers[need.key] = need.fallback()
+
+    async def find_channel(self, written: str) -> str:
+        """Turn a channel as a requester wrote it into its id, or refuse it with the cause."""
+        name = platform_of(written)
+        if name not in PLATFORMS:
+            raise RefusedError(
+                f"Unknown channel {written[:80]!r}: write slack:C0123, slack:#name, "
+                "discord:81234 or web:general",
+                "channel",
+            )
+        if PLATFORMS[name].built_in:
+            return written
+        if name not in self.platforms:
+            title = PLATFORMS[name].title
+            raise RefusedError(
+                f"{title} is not connected to this server: see `uncircle setup {name}`", "channel"
+            )
+        if known := await self.read(channels.recently_described, written):
+            return known
+        try:
+            async with asyncio.timeout(LOOKUP_SECONDS * 2):
+                info = await self.platforms[name].describe(written)
+        except NotFoundError as error:
+            raise RefusedError(str(error), "channel") from error
+        except Exception as error:
+            # An outage must not lose the request: an id can wait in the outbox, a name cannot.
+            if "#" not in written:
+                return written
+            raise RefusedError(
+                f"Could not look up {written}: try again, or give the channel's id", "channel"
+            ) from error
+        await self.note_channel(info)
+        return info.id
+
+    async def note_channel(self, info: ChannelInfo) -> None:
+        """Record that a channel was renamed, or that who can read it has changed."""
+        await self.write(channels.remember, info)
+
+    def set_online(self, platform: str, online: bool) -> None:
+        """Timers run only while people can answer."""
+        if not online:
+            self.online.pop(platform, None)
+        elif platform not in self.online:
+            self.online[platform] = self.engine.clock()
+            self.announce([changes.TIMERS, changes.OUTBOX])
+
+    def announce(self, changed: Iterable[str]) -> None:
+        for subject in changed:
+            for watcher in self._watchers.get(subject, ()):
+                watcher.set()
+
+    @contextmanager
+    def watch(self, subject: str) -> Iterator[asyncio.Event]:
+        """Give an event that each change to a subject sets. Clear it, then read."""
+        watcher = asyncio.Event()
+        self._watchers[subject].add(watcher)
+        try:
+            yield watcher
+        finally:
+            self._watchers[subject].discard(watcher)
+            if not self._watchers[subject]:
+                del self._watchers[subject]
+
+    def close(self) -> None:
+        self._writers.shutdown()
+        self._readers.shutdown()

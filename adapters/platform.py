@@ -1,0 +1,35 @@
+"""What the process needs from Slack and from Discord."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from core.model.delivery import Parcel, Receipt
+from core.model.events import Attachment, Message
+from core.model.people import ChannelInfo, Standing
+
+
+class Platform(Protocol):
+    """A chat service. Channels, people, groups and roles are written in full: `slack:C01`."""
+
+    name: str
+
+    async def run(self) -> None:
+        """Stay connected until cancelled, telling the hub whenever clicks can or cannot arrive."""
+
+    async def deliver(self, parcel: Parcel) -> Receipt:
+        """Post or edit, never twice. Raise `UndeliveredError` if it did not arrive."""
+
+    async def describe(self, channel: str) -> ChannelInfo:
+        """Look a channel up, by id or `#name`. Raise `NotFoundError` if there is no such one."""
+
+    async def standing(self, person: str, channel: str, groups: Sequence[str]) -> Standing:
+        """Say what a person may do in a channel now. `groups` may hold people's ids too."""
+
+    async def members(self, approver: str) -> list[str]:
+        """List who gets a direct message for this approver: the person, or a Slack group's."""
+
+    async def history(self, channel: str, thread: str) -> list[Message]:
+        """Read a thread's root and its latest 200 replies, oldest first, without our own."""
+
+    async def download(self, attachment: Attachment) -> bytes:
+        """Fetch a file that came with a message."""

@@ -1,0 +1,1 @@
+"""Everything that decides: synchronous, and with no network."""

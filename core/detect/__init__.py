@@ -1,0 +1,1 @@
+"""What a message means: tags, typed commands and answers, triggers."""

@@ -1,0 +1,11 @@
+"""The subjects that a commit can announce. They only wake someone up: the rows are the truth."""
+
+OUTBOX = "outbox"
+TIMERS = "timers"
+JOBS = "jobs"
+# Any message, card or channel of the built-in chat.
+CHAT = "chat"
+
+
+def checkpoint(checkpoint_id: str) -> str:
+    return f"checkpoint:{checkpoint_id}"

@@ -1,0 +1,89 @@
+"""What a chat adapter hands to the engine."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from core.model.base import Value, Words
+from core.model.people import Person
+
+
+class Tag(StrEnum):
+    DESIGN_ITERATION = "design_iteration"
+    UX_FLOW = "ux_flow"
+    DESIGN_RETHINK = "design_rethink"
+    BOUNDARY = "boundary"
+
+
+class Turn(Value):
+    """One stored message from a person."""
+
+    id: str
+    author: Person
+    text: Words
+    tags: frozenset[Tag] = frozenset()
+    link: str = ""
+
+
+class Attachment(Value):
+    """A file on a message. It is fetched only if a command asks for it."""
+
+    name: Words
+    url: str
+    size: int = 0
+
+
+class Inbound(Value):
+    """Where something happened. `thread` is the id of the thread's root message, or empty."""
+
+    # The platform's id for it, the same on every delivery.
+    id: str
+    channel: str
+    thread: str = ""
+
+
+class Command(Inbound):
+    """A slash command or a shortcut. `text` is what follows `/uncircle`."""
+
+    author: Person
+    text: Words
+    # People, groups and roles; each stands in the text as `@` and its label.
+    mentions: tuple[Person, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+
+
+class Message(Command):
+    """A chat message as plain text, without the mention of the bot that addressed it."""
+
+    link: str = ""
+    # It starts or ends with a mention of the bot, or is a direct message.
+    addressed: bool = False
+    direct: bool = False
+    # The message that a Discord reply points at.
+    reply_to: str = ""
+    # Given for history; a live message is timed by the engine.
+    sent_at: datetime | None = None
+
+
+class Edit(Inbound):
+    text: Words
+
+
+class Deletion(Inbound):
+    pass
+
+
+class Click(Inbound):
+    """A button pressed or, with `values`, a form sent. `action` is theirs, unchanged."""
+
+    author: Person
+    action: Words
+    values: dict[str, Words] | None = None
+
+
+class Visit(Inbound):
+    """Someone opened a page of what waits for them."""
+
+    author: Person
+
+
+Event = Message | Command | Edit | Deletion | Click | Visit
