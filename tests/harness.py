@@ -1,0 +1,104 @@
+"""The whole service in the test's own process, on a clock that the test can move."""
+
+import asyncio
+import os
+import shutil
+import tomllib
+from datetime import UTC, datetime, timedelta
+
+import httpx
+import pytest
+
+from bot.service import Service
+from bot.settings import Settings
+from core.engine import changes, log, outbox, timers, tokens
+from core.model.policy import Policy
+
+
+def need_program(name):
+    """Find a program. Without it a test is skipped on a user's machine, and fails in CI."""
+    if path := shutil.which(name):
+        return path
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+
+async def eventually(condition, seconds=20):
+    """Wait until a function, plain or async, gives something true, and return that."""
+    async with asyncio.timeout(seconds):
+        while True:
+            result = condition()
+            if result := (await result if asyncio.iscoroutine(result) else result):
+                return result
+            await asyncio.sleep(0.01)
+
+
+class Bot:
+    """`settings` are fields of `Settings`. `platforms(hub)` replaces the ones that they imply."""
+
+    def __init__(self, home, policy="", platforms=None, **settings):
+        self.settings = Settings.model_construct(home=home, **settings)
+        self.policy = Policy.model_validate(tomllib.loads(policy))
+        self.platforms = platforms
+        self.ahead = timedelta()
+        self.port = 0
+        self.token = None
+
+    def now(self):
+        return datetime.now(UTC) + self.ahead
+
+    async def start(self):
+        self.service = Service(
+            self.settings, self.policy, port=self.port, clock=self.now, platforms=self.platforms
+        )
+        await self.service.start()
+        self.hub, self.url, self.port = self.service.hub, self.service.url, self.service.port
+        self.token = self.token or await self.hub.write(tokens.create, "tests")
+        self.api = httpx.AsyncClient(
+            base_url=self.url, headers={"Authorization": f"Bearer {self.token}"}, timeout=30
+        )
+        return self
+
+    async def stop(self):
+        await self.api.aclose()
+        await self.service.stop()
+
+    async def restart(self, down_for=0):
+        await self.stop()
+        self.ahead += timedelta(seconds=down_for)
+        await self.start()
+
+    __aenter__ = start
+
+    async def __aexit__(self, *error):
+        await self.stop()
+
+    def configure(self, policy):
+        """Replace the policy file's content, for this run and later ones."""
+        self.policy = self.hub.engine.policy = Policy.model_validate(tomllib.loads(policy))
+
+    async def settle(self):
+        """Wait until nothing is due: no timer, no job, and no card that could be sent now."""
+
+        def idle(tx):
+            return not (timers.anything_due(tx, self.hub.online) or outbox.busy(tx))
+
+        await eventually(lambda: self.hub.read(idle))
+
+    async def advance(self, seconds):
+        """Move the clock on while the bot is up."""
+        self.ahead += timedelta(seconds=seconds)
+        self.hub.announce([changes.TIMERS, changes.OUTBOX, changes.JOBS])
+        await self.settle()
+
+    async def ask(self, title="Ship it?", **fields):
+        response = await self.api.post("/v1/checkpoints", json={"title": title, **fields})
+        assert response.status_code == 201, response.text
+        await self.settle()
+        return response.json()["id"]
+
+    async def checkpoint(self, checkpoint_id):
+        return (await self.api.get(f"/v1/checkpoints/{checkpoint_id}")).raise_for_status().json()
+
+    async def log(self, everything=False):
+        """List log entries, oldest first."""
+        return await self.hub.read(lambda tx: list(log.entries(tx, everything=everything)))
