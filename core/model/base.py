@@ -1,7 +1,7 @@
 """The base of all values, and the field types that they share."""
 
 import secrets
-from typing import Annotated
+from typing import Annotated, Self
 
 import pytimeparse2
 from pydantic import BaseModel, BeforeValidator, ConfigDict
@@ -13,6 +13,10 @@ class Value(BaseModel):
     """An immutable value that can be stored as JSON."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def but(self, **changes: object) -> Self:
+        """Copy with some fields changed. They are not validated again."""
+        return self.model_copy(update=changes)
 
 
 def storable(text: object) -> object:

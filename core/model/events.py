@@ -28,8 +28,10 @@ class Attachment(Value):
     """A file on a message. It is fetched only if a command asks for it."""
 
     name: Words
-    url: str
+    url: str = ""
     size: int = 0
+    # Set by the built-in chat, which has the file at hand.
+    content: bytes | None = None
 
 
 class Inbound(Value):

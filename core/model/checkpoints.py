@@ -1,0 +1,115 @@
+"""A checkpoint: the one way in which a run waits for a person."""
+
+from datetime import datetime
+from typing import Literal
+
+from core.model.base import Value
+from core.model.cards import Card, Form, Style
+from core.model.people import Person
+
+Level = Literal["required", "recommended", "optional"]
+Via = Literal["button", "reply", "timer", "override"]
+Status = Literal[
+    "open",
+    "deferred",
+    "approved",
+    "answered",
+    "rejected",
+    "revise",
+    "cancelled",
+    # A passive prompt that was ignored, or overtaken by a command.
+    "lapsed",
+    "withdrawn",
+]
+ANSWERABLE: tuple[Status, ...] = ("open", "deferred")
+
+# gate: raised by a person or a program, and listed as a decision.
+# prompt: the bot's own offer. It pings nobody, and overrides leave it alone.
+# menu: a step of a run, shown with its level.
+# sheet: a card that gathers what people write or vote; it shows no level, and ignores overrides.
+Kind = Literal["gate", "prompt", "menu", "sheet"]
+
+# deciders: the approvers or, with none, those who may decide in the channel.
+# team: the run's owner, and the deciders. participants: the team, and whoever spoke in the topic.
+# listed: the approvers or, with none, anyone.
+Audience = Literal["deciders", "owner", "team", "participants", "listed", "anyone"]
+
+# The key of the form input that becomes an answer's reason.
+REASON = "reason"
+
+
+class Option(Value):
+    # Part of buttons already posted: letters, digits and `_`, at most 24, and never changed.
+    key: str
+    label: str
+    status: Status = "answered"
+    style: Style = "plain"
+    # Shown on the button, and can be typed: `C`.
+    shortcut: str = ""
+    # Other words that can be typed for it, besides the shortcut and the label.
+    words: tuple[str, ...] = ()
+    # What it does, for someone who asks.
+    about: str = ""
+    # Opened by the button. Typing `label: text` fills a form that has one input.
+    form: Form | None = None
+    # Comes back with the form, so that a flow knows which state it was filled in against.
+    stamp: int = 0
+    # False for a contribution, such as a filled form or a ballot: the checkpoint stays open.
+    closes: bool = True
+    # In place of the checkpoint's own.
+    audience: Audience | None = None
+
+
+class Escalation(Value):
+    after: float
+    approvers: tuple[Person, ...]
+
+
+class Overrides(Value):
+    strict: bool = False
+    fast_track: bool = False
+    skip_optional: bool = False
+
+
+class Ask(Value):
+    """Wait for a person. The engine adds the level, buttons, deadline and outcome to the card.
+
+    Asking the same `step` again while it is open revises that checkpoint and its card in place.
+    """
+
+    step: str
+    kind: Kind = "menu"
+    level: Level = "required"
+    card: Card
+    options: tuple[Option, ...]
+    audience: Audience = "team"
+    # What silence does, unless REQUIRED: by default the first option, after the channel's timeout.
+    default: str | None = None
+    timeout: float | None = None
+    overrides: Overrides = Overrides()
+    # A gate repeats its card at this interval. Anything else reminds its owner once, when idle.
+    remind: float | None = None
+
+    approvers: tuple[Person, ...] = ()
+    quorum: int = 1
+    self_approval: bool = True
+    escalation: Escalation | None = None
+
+    name: str | None = None
+    agent: str | None = None
+    project: str | None = None
+
+    def option(self, key: str) -> Option | None:
+        return next((option for option in self.options if option.key == key), None)
+
+
+class Answer(Value):
+    """One person's choice, or the timer's."""
+
+    option: str
+    via: Via
+    at: datetime
+    by: Person | None = None
+    # Exactly what they typed, or the button's label and what they wrote in its form.
+    words: str = ""
+    reason: str = ""

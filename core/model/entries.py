@@ -1,0 +1,50 @@
+"""An entry of the decision log, as it is read."""
+
+from datetime import datetime
+
+from core.model.base import Value
+from core.model.cards import File
+from core.model.checkpoints import Level, Status, Via
+
+
+class Dissent(Value):
+    person: str
+    words: str
+
+
+class Entry(Value):
+    # Its place in the chain, from 1.
+    seq: int
+    time: datetime
+    # gate, design, vote, merge or review for a decision; prompt, menu, sheet and others for a step.
+    kind: str
+    listed: bool
+    # The checkpoint.
+    id: str | None = None
+    title: str = ""
+    channel: str
+    name: str | None = None
+    level: Level | None = None
+    project: str | None = None
+    agent: str | None = None
+    asked_by: str | None = None
+    # The name of the token that asked.
+    requester: str | None = None
+    status: Status
+    choice: str | None = None
+    via: Via | None = None
+    decided_by: list[str] = []
+    reason: str | None = None
+    response: str | None = None
+    alternatives: list[str] = []
+    dissent: list[Dissent] = []
+    details: str | None = None
+    document: File | None = None
+    # Display names, by person.
+    names: dict[str, str] = {}
+    asked_at: datetime | None = None
+    shown_hash: str | None = None
+    action_hash: str | None = None
+    link: str = ""
+    supersedes: int | None = None
+    hash: str

@@ -1,0 +1,252 @@
+"""The one mechanism: `state.step(event, scene)` gives a new state, effects, and what to wait for.
+
+A flow is a `State` subclass. Its `step` is pure: the same state, event and scene give the same
+step. A run waits for exactly one thing, and the next event follows from which it is:
+
+    Ask (a person)    -> Answered when it closes; Contributed for an option that does not close it
+    Work (a job)      -> JobDone or JobFailed
+    Call (a child)    -> ChildDone
+    Done              -> nothing more
+
+`Said` and `Stopped` can arrive at any time. States are stored as JSON and must open in every
+later release: add fields with defaults, and raise `version` only with an `upgrade`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol
+
+from core.model.base import Value
+from core.model.cards import Card, File
+from core.model.checkpoints import Answer, Ask, Status
+from core.model.entries import Entry
+from core.model.events import Turn
+from core.model.people import Person
+from core.model.policy import ChannelPolicy, Policy
+
+if TYPE_CHECKING:
+    from core.model.tracks import Shelf, TrackChange
+
+# prompt: the bot's own offer; a topic has one at a time, and a command withdraws it.
+# session: has the topic's turns to itself, and moves into a thread if started outside one.
+# aside: leaves the conversation alone; a topic can have many. Outside a thread, its first card
+#        starts one.
+Role = Literal["prompt", "session", "aside"]
+
+FLOWS: dict[str, type["State"]] = {}
+
+
+class Scene(Protocol):
+    """What a step may read. Nothing here changes anything, or crosses a channel's walls."""
+
+    now: datetime
+    channel: str
+    # Whoever started the run. Nobody did for a prompt, or for a token without an owner.
+    owner: Person | None
+    policy: Policy
+    settings: ChannelPolicy
+    has_model: bool
+
+    @property
+    def tracks(self) -> "Shelf": ...
+
+    def turns(self, most: int = 200) -> Sequence[Turn]:
+        """Give the topic's latest turns, oldest first, with any history read for context."""
+
+    def design(self) -> File | None:
+        """Give the latest design finished in this topic."""
+
+    def related(self, words: str, most: int = 3) -> Sequence[Entry]:
+        """Find earlier decisions on the same matter, best first."""
+
+
+class Invocation(Value):
+    """A chat command that starts a flow."""
+
+    name: str
+    # What followed the command's name.
+    words: str = ""
+    author: Person
+    mentions: tuple[Person, ...] = ()
+    # Attached files, by name, for the commands that take them.
+    files: tuple[tuple[str, bytes], ...] = ()
+    # The command's form, once it has been filled in.
+    values: dict[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Started:
+    pass
+
+
+@dataclass(frozen=True)
+class Answered:
+    """The checkpoint closed. With a quorum, `answer` is the last one."""
+
+    checkpoint: str
+    answer: Answer
+    values: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def option(self) -> str:
+        return self.answer.option
+
+
+@dataclass(frozen=True)
+class Contributed:
+    option: str
+    by: Person
+    values: dict[str, str] = field(default_factory=dict)
+    stamp: int = 0
+
+
+@dataclass(frozen=True)
+class Said:
+    """A turn in the topic. It goes to the innermost run that `listens`.
+
+    If that run is `busy` with a child, it can change its state but not what it waits for.
+    """
+
+    turn: Turn
+    busy: bool = False
+
+
+@dataclass(frozen=True)
+class JobDone:
+    result: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class JobFailed:
+    """The job failed, and so did its retries."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class ChildDone:
+    outcome: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Stopped:
+    """The run ends whatever it answers, innermost first. This is its chance to keep its work."""
+
+    by: Person | None
+
+
+Signal = Started | Answered | Contributed | Said | JobDone | JobFailed | ChildDone | Stopped
+
+
+@dataclass(frozen=True)
+class Say:
+    """Post a message in the run's topic."""
+
+    card: Card
+
+
+@dataclass(frozen=True)
+class Tell:
+    """Answer privately the person whose click or message this step is handling."""
+
+    card: Card
+
+
+@dataclass(frozen=True)
+class Conclude:
+    """Replace what the run's latest checkpoint shows now that it has closed, or is about to."""
+
+    card: Card
+
+
+@dataclass(frozen=True)
+class Quiet:
+    """Raise no nudge, or no micro checkpoint, for this many turns."""
+
+    nudges: int = 0
+    checkpoints: int = 0
+    mute: bool = False
+
+
+@dataclass(frozen=True)
+class Record:
+    """Add to the log something larger than one answer: a design, a vote, a merge, a review."""
+
+    kind: Literal["design", "vote", "merge", "review", "audit", "reopened"]
+    title: str
+    # The answer that settled it, which gives the entry its checkpoint, person and exact words.
+    answered: Answered | None = None
+    status: Status = "answered"
+    choice: str = ""
+    reason: str = ""
+    alternatives: tuple[str, ...] = ()
+    # Who disagreed, and their words.
+    dissent: tuple[tuple[Person, str], ...] = ()
+    document: File | None = None
+    # Everyone whose words are in the title, choice, reason or document, so that they can be erased.
+    authors: tuple[Person, ...] = ()
+    # In place of the person who answered, as for a binding vote.
+    decided_by: tuple[Person, ...] = ()
+    supersedes: int | None = None
+    listed: bool = True
+
+
+class Work(Value):
+    """Wait for a job. `card` shows that it is under way, until the run's next card replaces it."""
+
+    kind: str
+    payload: dict[str, Any]
+    card: Card | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    """Wait for a child run. It has this run's owner unless one is named."""
+
+    state: "State"
+    owner: Person | None = None
+
+
+@dataclass(frozen=True)
+class Done:
+    # JSON, for the parent's `ChildDone`.
+    outcome: dict[str, Any] = field(default_factory=dict)
+
+
+Wait = Ask | Work | Call | Done
+
+
+@dataclass(frozen=True)
+class Step:
+    state: "State"
+    # None: go on waiting for the same thing. Anything else withdraws an open checkpoint, except
+    # an `Ask` of the same step.
+    wait: Wait | None = None
+    effects: Sequence["Say | Tell | Conclude | Quiet | Record | TrackChange"] = ()
+
+
+class State(Value):
+    """A flow. Raising `RefusedError` in a step undoes the click or command, and says why."""
+
+    flow: ClassVar[str]
+    version: ClassVar[int] = 1
+    role: ClassVar[Role] = "session"
+    listens: ClassVar[bool] = False
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if "flow" in vars(cls):
+            FLOWS[cls.flow] = cls
+
+    @classmethod
+    def upgrade(cls, stored: str, version: int) -> str:
+        """Rewrite the JSON of another version as this one's."""
+        raise ValueError(f"A {cls.flow} run of version {version} needs a newer Uncircle")
+
+    def step(self, event: Signal, scene: Scene) -> Step:
+        raise NotImplementedError
+
+    def status(self) -> str:
+        """Say in a few words where the run stands, for the `status` command."""
+        return ""

@@ -1,0 +1,38 @@
+"""Whether a checkpoint's terms make sense together."""
+
+from core.model.errors import RefusedError
+from core.model.people import local_id, platform_of
+from core.model.requests import Terms
+
+
+def check_terms(terms: Terms) -> None:
+    """Refuse terms that contradict each other, or that nobody could ever meet."""
+    if terms.level in (None, "required"):
+        for field in ("timeout", "default"):
+            if getattr(terms, field) is not None:
+                raise RefusedError(
+                    f"A REQUIRED checkpoint waits for a person, so it takes no {field}. "
+                    "Leave it out, or use the level recommended or optional",
+                    field,
+                )
+    defaults = [*(terms.options or ["approve"]), "reject", "revise"]
+    if terms.default and terms.default.casefold() not in map(str.casefold, defaults):
+        raise RefusedError(f"The default must be one of: {', '.join(defaults)}", "default")
+
+    everyone = [*terms.approvers, *(terms.escalate.approvers if terms.escalate else ())]
+    for approver in everyone:
+        if "#" in approver:
+            raise RefusedError(f"{approver} is a channel, not a person or a group", "approvers")
+        if terms.channel and platform_of(approver) != platform_of(terms.channel):
+            raise RefusedError(
+                f"{approver} cannot answer in {terms.channel}: it is another platform", "approvers"
+            )
+    countable = terms.approvers and not any(map(may_be_group, everyone))
+    if countable and (terms.quorum or 1) > len(set(everyone)):
+        raise RefusedError("The quorum is more than the number of approvers", "quorum")
+
+
+def may_be_group(approver: str) -> bool:
+    """A Discord role's id looks like a person's."""
+    platform = platform_of(approver)
+    return platform == "discord" or (platform == "slack" and local_id(approver).startswith("S"))

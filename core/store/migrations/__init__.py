@@ -1,0 +1,1 @@
+"""Alembic migrations. The database upgrades itself when it is opened."""

@@ -1,0 +1,1 @@
+"""People and sign-ins of the built-in chat."""

@@ -1,0 +1,77 @@
+"""Channels, their topics, and what people said in them."""
+
+from datetime import datetime
+
+from sqlalchemy import Index, UniqueConstraint
+from sqlmodel import Field
+
+from core.store.tables.base import Serial, Table
+
+
+class Channel(Table, table=True):
+    __tablename__ = "channels"
+
+    id: str = Field(primary_key=True)
+    name: str = ""
+    space: str = ""
+    public: bool = False
+    outsiders: bool = True
+    described_at: datetime | None = None
+    # Set by `watch` and `unwatch`; otherwise the policy says.
+    watched: bool | None = None
+
+
+class Topic(Table, table=True):
+    __tablename__ = "topics"
+    __table_args__ = (UniqueConstraint("channel", "thread"),)
+
+    id: int = Field(primary_key=True, sa_type=Serial)
+    channel: str
+    # The root message. Empty for the channel's unthreaded messages; null while the card that will
+    # be the root is still on its way.
+    thread: str | None = None
+    # JSON of a `Pace`.
+    pace: str = "{}"
+    history_read: bool = False
+    # The track being implemented here.
+    track_id: int | None = None
+    # The log entry that was reopened here, which the topic's next decision supersedes.
+    reopened: int | None = None
+
+
+class StoredMessage(Table, table=True):
+    __tablename__ = "messages"
+    __table_args__ = (
+        # A message that is delivered twice counts once.
+        UniqueConstraint("channel", "ref"),
+        Index(None, "topic_id", "created_at"),
+    )
+
+    id: int = Field(primary_key=True, sa_type=Serial)
+    channel: str
+    # The platform's id.
+    ref: str
+    topic_id: int = Field(sa_type=Serial)
+    # turn; command or answer; context (history); bot; deleted.
+    kind: str
+    # Which turn of its topic it is, from 1; 0 for anything else.
+    number: int = 0
+    author: str
+    author_name: str = ""
+    text: str
+    # It mentioned the bot, and the mention is not in the text.
+    addressed: bool = False
+    # Separated by spaces.
+    tags: str = ""
+    link: str = ""
+    created_at: datetime = Field(index=True)
+    edited_at: datetime | None = None
+
+
+class Handled(Table, table=True):
+    """A click, form or slash command that has had its effect, should it be delivered again."""
+
+    __tablename__ = "handled"
+
+    key: str = Field(primary_key=True)
+    created_at: datetime = Field(index=True)

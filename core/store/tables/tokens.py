@@ -1,0 +1,25 @@
+"""API tokens."""
+
+from datetime import datetime
+
+from sqlmodel import Field
+
+from core.store.tables.base import Table, partial_index
+
+
+class Token(Table, table=True):
+    __tablename__ = "tokens"
+    __table_args__ = (
+        partial_index("one_live_name", "name", where="revoked_at IS NULL", unique=True),
+    )
+
+    id: int = Field(primary_key=True)
+    name: str
+    # SHA-256 of the token, which is not stored.
+    digest: str = Field(unique=True)
+    owner: str | None = None
+    # JSON lists; empty means no limit.
+    channels: str = "[]"
+    names: str = "[]"
+    created_at: datetime
+    revoked_at: datetime | None = None

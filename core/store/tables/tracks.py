@@ -1,0 +1,1 @@
+"""Tracks, their documents and their tasks."""
