@@ -1,0 +1,1 @@
+"""The HTTP API, through which programs ask and never decide."""

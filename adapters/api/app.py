@@ -1,0 +1,42 @@
+"""The web application, to which the service adds the chat's and Slack's routes."""
+
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI, HTTPException
+from sqlalchemy import literal, select
+
+from adapters.api import checkpoints, projects
+from adapters.api.errors import Problem, explain_errors
+from adapters.api.guard import Guard, bearer
+from adapters.hub import Hub
+
+
+def create_app(hub: Hub) -> FastAPI:
+    app = FastAPI(
+        title="Uncircle",
+        summary="Ask people for a decision. No token can decide one.",
+        version=version("uncircle"),
+        # FastAPI's own pages load scripts from other sites.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.guard = Guard(hub)
+    explain_errors(app)
+    for router in (checkpoints.router, projects.router):
+        app.include_router(
+            router,
+            prefix="/v1",
+            dependencies=[Depends(bearer)],
+            responses={"4XX": {"model": Problem, "description": "Refused, with the cause"}},
+        )
+
+    @app.get("/healthz")
+    async def health() -> dict[str, str]:
+        """Answer 200 while requests can be served."""
+        if hub.closing.is_set():
+            raise HTTPException(503, "The server is stopping")
+        await hub.read(lambda tx: tx.scalar(select(literal(1))))
+        return {"status": "ok"}
+
+    return app

@@ -1,0 +1,95 @@
+"""Opening a checkpoint, waiting for it, and using its answer."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Path, Query
+
+from adapters.api.guard import GuardedRoute, TheCaller, TheHub
+from core.engine import changes, gates
+from core.model.checkpoints import ANSWERABLE
+from core.model.requests import CheckpointView, GateRequest, LongText, Result, Strict
+
+# Longer waits are cut to this, so that a revoked token or a vanished client holds nothing for long.
+LONGEST_WAIT = 300
+
+router = APIRouter(prefix="/checkpoints", route_class=GuardedRoute)
+
+Id = Annotated[str, Path(alias="id", max_length=64, pattern=r"^[^\x00]*$")]
+
+
+class Claim(Strict):
+    action: LongText
+
+
+@router.post("", status_code=201)
+async def open_checkpoint(
+    request: GateRequest,
+    hub: TheHub,
+    caller: TheCaller,
+    key: Annotated[
+        str | None, Header(alias="Idempotency-Key", min_length=1, max_length=255)
+    ] = None,
+) -> CheckpointView:
+    """Ask people. The same `Idempotency-Key` gives the same checkpoint."""
+    named = hub.engine.policy.checkpoints.get(request.name or "")
+    if request.channel:
+        request = request.but(channel=await hub.find_channel(request.channel))
+    elif named and named.channel:
+        await hub.find_channel(named.channel)
+    return await hub.write(gates.open_gate, request, caller, key)
+
+
+@router.get("/{id}")
+async def get_checkpoint(
+    checkpoint_id: Id,
+    hub: TheHub,
+    caller: TheCaller,
+    wait: Annotated[float, Query(ge=0, allow_inf_nan=False)] = 0,
+) -> CheckpointView:
+    """Read a checkpoint. With `wait`, hold on for that many seconds or until its status changes."""
+    with hub.watch(changes.checkpoint(checkpoint_id)) as changed:
+        first = view = await hub.read(gates.view, checkpoint_id, caller)
+        if not wait or first.status not in ANSWERABLE:
+            return first
+        time_up = asyncio.create_task(asyncio.sleep(min(wait, LONGEST_WAIT)))
+        closing = asyncio.create_task(hub.closing.wait())
+        for ending in (time_up, closing):
+            ending.add_done_callback(lambda _: changed.set())
+        try:
+            while view.status == first.status and not (time_up.done() or closing.done()):
+                await changed.wait()
+                changed.clear()
+                view = await hub.read(gates.view, checkpoint_id, caller)
+        finally:
+            time_up.cancel()
+            closing.cancel()
+        return view
+
+
+@router.delete("/{id}")
+async def cancel_checkpoint(checkpoint_id: Id, hub: TheHub, caller: TheCaller) -> CheckpointView:
+    """Withdraw the question."""
+    return await hub.write(gates.cancel, checkpoint_id, caller)
+
+
+@router.post("/{id}/collect")
+async def collect_answer(checkpoint_id: Id, hub: TheHub, caller: TheCaller) -> CheckpointView:
+    """Show on the card that the answer has reached its requester."""
+    return await hub.write(gates.collect, checkpoint_id, caller)
+
+
+@router.post("/{id}/claim")
+async def claim_approval(
+    checkpoint_id: Id, claim: Claim, hub: TheHub, caller: TheCaller
+) -> CheckpointView:
+    """Use an approval, once, for exactly the action that was shown."""
+    return await hub.write(gates.claim, checkpoint_id, caller, claim.action)
+
+
+@router.post("/{id}/result")
+async def report_result(
+    checkpoint_id: Id, result: Result, hub: TheHub, caller: TheCaller
+) -> CheckpointView:
+    """Say what came of a claimed action."""
+    return await hub.write(gates.report, checkpoint_id, caller, result)

@@ -1,0 +1,62 @@
+"""Every error is `{"error": words, "field": name or null}`, and never repeats a large value."""
+
+from collections.abc import Mapping
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from core.model.base import storable
+from core.model.errors import ConflictError, ForbiddenError, NotFoundError, RefusedError
+
+STATUS_OF = {NotFoundError: 404, ForbiddenError: 403, ConflictError: 409}
+MOST_FAULTS = 5
+LONGEST_FIELD = 80
+LONGEST_MESSAGE = 2000
+
+
+class Problem(BaseModel):
+    error: str
+    field: str | None = None
+
+
+def problem(
+    status: int, message: str, field: str | None = None, headers: Mapping[str, str] | None = None
+) -> JSONResponse:
+    body = {"error": storable(message[:LONGEST_MESSAGE]), "field": storable(field)}
+    return JSONResponse(body, status, headers)
+
+
+def explain_errors(app: FastAPI) -> None:
+    @app.exception_handler(RefusedError)
+    async def refused(_: Request, error: RefusedError) -> JSONResponse:
+        return problem(STATUS_OF.get(type(error), 422), str(error), error.field)
+
+    @app.exception_handler(HTTPException)
+    async def failed(_: Request, error: HTTPException) -> JSONResponse:
+        return problem(error.status_code, error.detail, headers=error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        faults = []
+        for fault in error.errors()[:MOST_FAULTS]:
+            if fault["type"] == "json_invalid":
+                return problem(400, f"The body is not valid JSON: {fault['ctx']['error']}")
+            field = ".".join(map(str, fault["loc"][1:]))[:LONGEST_FIELD]
+            cause = fault["msg"].removeprefix("Value error, ")
+            if fault["type"] == "extra_forbidden":
+                cause = "unknown field"
+            elif not field and fault["type"] == "value_error":
+                # A check of several fields starts its message with the one at fault.
+                field, _colon, cause = cause.partition(": ")
+            elif not field:
+                cause = "The body must be a JSON object, sent as Content-Type: application/json"
+            faults.append((field, f"{field}: {cause}" if field else cause))
+        words = "; ".join(message for _field, message in faults)
+        return problem(422, words, faults[0][0].partition(".")[0] or None)
+
+    @app.exception_handler(Exception)
+    async def crashed(_: Request, error: Exception) -> JSONResponse:
+        return problem(500, f"The server failed with {type(error).__name__}: see its log")

@@ -1,0 +1,163 @@
+"""Secrets from the environment or `.env`, and policy from `uncircle.toml`."""
+
+import tomllib
+from collections.abc import Callable
+from datetime import datetime
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Self, get_args
+
+from platformdirs import user_data_path
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from sqlalchemy.exc import DatabaseError
+
+from core.engine.transaction import Engine
+from core.model.errors import RefusedError, describe_invalid
+from core.model.policy import Policy
+from core.store.database import Database
+
+DEFAULT_POLICY_FILE = Path("uncircle.toml")
+PATH_KEYS = ("docs", "personas", "methods", "method_lists")
+
+
+def _web_address(written: str) -> str:
+    try:
+        HttpUrl(written)
+    except ValidationError as error:
+        raise ValueError("write a whole address, such as https://uncircle.example.org") from error
+    return written.rstrip("/")
+
+
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        hide_input_in_errors=True,
+        str_strip_whitespace=True,
+    )
+
+    home: UserPath = Field(
+        default_factory=lambda: user_data_path("uncircle", appauthor=False),
+        validation_alias="UNCIRCLE_HOME",
+    )
+    database_url: SecretStr | None = Field(None, validation_alias="UNCIRCLE_DATABASE_URL")
+    config: UserPath | None = Field(None, validation_alias="UNCIRCLE_CONFIG")
+    model: str | None = Field(None, validation_alias="UNCIRCLE_MODEL")
+    # Where people and programs reach the server, for the links that it prints.
+    url: WebAddress | None = Field(None, validation_alias="UNCIRCLE_URL")
+
+    slack_bot_token: SecretStr | None = None
+    slack_app_token: SecretStr | None = None
+    slack_signing_secret: SecretStr | None = None
+    slack_api_url: str | None = None
+    discord_token: SecretStr | None = None
+    discord_api_url: str | None = None
+    discord_gateway_url: str | None = None
+
+    @model_validator(mode="after")
+    def _slack_is_whole(self) -> Self:
+        bot, app = self.slack_bot_token, self.slack_app_token
+        if bot and bot.get_secret_value().startswith("xapp-"):
+            raise ValueError("SLACK_BOT_TOKEN holds an xapp- token: that one is SLACK_APP_TOKEN")
+        if app and app.get_secret_value().startswith("xoxb-"):
+            raise ValueError("SLACK_APP_TOKEN holds an xoxb- token: that one is SLACK_BOT_TOKEN")
+        if bot and not (app or self.slack_signing_secret):
+            raise ValueError(
+                "SLACK_BOT_TOKEN needs SLACK_APP_TOKEN (for Socket Mode) "
+                "or SLACK_SIGNING_SECRET (for HTTP)"
+            )
+        if not bot and (app or self.slack_signing_secret):
+            partner = "SLACK_APP_TOKEN" if app else "SLACK_SIGNING_SECRET"
+            raise ValueError(f"{partner} needs SLACK_BOT_TOKEN")
+        return self
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        raise RefusedError(describe_invalid(error)) from error
+    except UnicodeDecodeError as error:
+        raise RefusedError(".env: save it as UTF-8") from error
+
+
+def load_policy(settings: Settings) -> Policy:
+    file = settings.config or DEFAULT_POLICY_FILE
+    if not settings.config and not file.exists():
+        return Policy()
+    try:
+        written = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        _anchor_paths(written, file.absolute().parent)
+        return Policy.model_validate(written)
+    except OSError as error:
+        raise RefusedError(f"{file}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise RefusedError(f"{file}: save it as UTF-8") from error
+    except tomllib.TOMLDecodeError as error:
+        raise RefusedError(f"{file}: {error}") from error
+    except ValidationError as error:
+        raise RefusedError(f"{file}: {describe_invalid(error)}{_suggestions(error)}") from error
+
+
+def open_engine(
+    settings: Settings, policy: Policy, clock: Callable[[], datetime] | None = None
+) -> Engine:
+    if settings.database_url:
+        raise RefusedError("UNCIRCLE_DATABASE_URL: this version keeps its data in SQLite only")
+    file = settings.home / "uncircle.db"
+    try:
+        database = Database(file)
+    except OSError as error:
+        raise RefusedError(f"UNCIRCLE_HOME: cannot use {file}: {error.strerror}") from error
+    except DatabaseError as error:
+        raise RefusedError(f"{file}: {error.orig}") from error
+    return Engine(database, policy, clock) if clock else Engine(database, policy)
+
+
+def _anchor_paths(written: dict[str, Any], folder: Path) -> None:
+    """Make paths relative to the file, and not to wherever the server was started."""
+    channels = written.get("channels")
+    for table in (written, *(channels.values() if isinstance(channels, dict) else ())):
+        for key in PATH_KEYS:
+            if isinstance(table, dict) and isinstance(table.get(key), str):
+                table[key] = folder / Path(table[key]).expanduser()
+
+
+def _suggestions(error: ValidationError) -> str:
+    unknown = [fault["loc"] for fault in error.errors() if fault["type"] == "extra_forbidden"]
+    return "".join(
+        f"\nDid you mean `{match}` for `{key}`?"
+        for *table, key in unknown
+        for match in get_close_matches(str(key).lower(), _keys_of(table), n=1)
+    )
+
+
+def _keys_of(table: list[str | int]) -> list[str]:
+    """List the keys allowed in a table, such as `["checkpoints", "deploy"]`."""
+    kind: Any = Policy
+    for part in table:
+        if isinstance(kind, type) and issubclass(kind, BaseModel):
+            kind = kind.model_fields[str(part)].annotation
+            if type(None) not in get_args(kind):
+                continue
+        kind = next(
+            inner
+            for inner in get_args(kind)
+            if isinstance(inner, type) and issubclass(inner, BaseModel)
+        )
+    return list(kind.model_fields)

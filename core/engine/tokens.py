@@ -1,0 +1,115 @@
+"""API tokens. A token lets a program ask; nothing here lets one decide."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Sequence
+from datetime import datetime
+
+from pydantic import ValidationError
+from sqlalchemy import bindparam, select
+
+from core.engine.transaction import Tx
+from core.model.errors import ConflictError, NotFoundError, RefusedError, describe_invalid
+from core.model.requests import Address, Caller, Name, Strict
+from core.store.tables import Token
+
+# The server's own token, which client commands beside it find in the data folder.
+LOCAL = "local"
+# Lets a secret scanner recognise a token.
+PREFIX = "unc_"
+
+_column = Token.columns()
+_LIVE = _column.revoked_at.is_(None)
+_BY_DIGEST = select(Token.__table__).where(_column.digest == bindparam("digest"), _LIVE)
+
+
+class Grant(Strict):
+    name: Name
+    owner: Address | None
+    channels: tuple[Address, ...]
+    names: tuple[Name, ...]
+
+
+class Listed(Caller):
+    created_at: datetime
+
+
+def create(
+    tx: Tx,
+    name: str,
+    owner: str | None = None,
+    channels: Sequence[str] = (),
+    names: Sequence[str] = (),
+) -> str:
+    """Make a token and give its secret, which cannot be had again."""
+    try:
+        grant = Grant(name=name, owner=owner, channels=tuple(channels), names=tuple(names))
+    except ValidationError as error:
+        raise RefusedError(describe_invalid(error)) from error
+    if grant.name.casefold() == LOCAL:
+        raise RefusedError(f"The name {LOCAL!r} is the server's own: choose another", "name")
+    if named := next((address for address in (owner or "", *channels) if "#" in address), None):
+        raise RefusedError(f"Give an id in place of {named}: a name can pass to another channel")
+    return _add(tx, grant)
+
+
+def keep_local(tx: Tx, secret: str | None) -> str:
+    """Give the server's own token: the one it had if that still works, or else a new one."""
+    caller = authenticate(tx, secret) if secret else None
+    if secret and caller and caller.name == LOCAL:
+        return secret
+    # The row stays, so that what was asked with a lost secret can still be read.
+    fresh = _new_secret()
+    if tx.update(Token, _column.name == LOCAL, _LIVE, digest=_digest(fresh)):
+        return fresh
+    return _add(tx, Grant(name=LOCAL, owner=None, channels=(), names=()))
+
+
+def listing(tx: Tx) -> list[Listed]:
+    rows = tx.all(Token, _LIVE, order=_column.id)
+    return [Listed(**dict(caller_of(row)), created_at=row.created_at) for row in rows]
+
+
+def revoke(tx: Tx, name: str) -> None:
+    if not tx.update(Token, _column.name == name, _LIVE, revoked_at=tx.now):
+        raise NotFoundError(f"No token is named {name!r}: see `uncircle token list`", "name")
+
+
+def authenticate(tx: Tx, secret: str) -> Caller | None:
+    rows = tx.query(_BY_DIGEST, Token, digest=_digest(secret))
+    return caller_of(rows[0]) if rows else None
+
+
+def caller_of(row: Token) -> Caller:
+    return Caller(
+        id=row.id,
+        name=row.name,
+        owner=row.owner,
+        channels=json.loads(row.channels),
+        names=json.loads(row.names),
+    )
+
+
+def _add(tx: Tx, grant: Grant) -> str:
+    secret = _new_secret()
+    if not tx.insert_new(
+        Token,
+        name=grant.name,
+        digest=_digest(secret),
+        owner=grant.owner,
+        channels=json.dumps(grant.channels),
+        names=json.dumps(grant.names),
+        created_at=tx.now,
+    ):
+        raise ConflictError(f"A token is named {grant.name!r} already: revoke it first", "name")
+    return secret
+
+
+def _new_secret() -> str:
+    return PREFIX + secrets.token_urlsafe(32)
+
+
+def _digest(secret: str) -> str:
+    # A secret is 256 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
