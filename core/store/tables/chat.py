@@ -1,1 +1,32 @@
 """People and sign-ins of the built-in chat."""
+
+from datetime import datetime
+
+from sqlmodel import Field
+
+from core.store.tables.base import Table
+
+
+class Member(Table, table=True):
+    """Someone who has been invited."""
+
+    __tablename__ = "chat_members"
+
+    id: str = Field(primary_key=True)
+    name: str
+    created_at: datetime
+
+
+class Credential(Table, table=True):
+    """A sign-in link, or the session that one was exchanged for."""
+
+    __tablename__ = "chat_credentials"
+
+    # SHA-256 of the secret, which is not stored.
+    digest: str = Field(primary_key=True)
+    # link or session.
+    kind: str
+    member_id: str
+    # The right comes with the start-up link and not with a name, which anyone can be invited by.
+    operator: bool = False
+    expires_at: datetime = Field(index=True)

@@ -1,0 +1,1 @@
+"""The built-in chat: pages that read the store, and hand what people do to the engine."""
