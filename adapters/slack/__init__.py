@@ -1,0 +1,1 @@
+"""Slack, through Bolt: Socket Mode or HTTP in, the Web API out."""

@@ -1,0 +1,226 @@
+"""The Bolt app: each payload becomes an event, is committed, and only then acknowledged."""
+
+import asyncio
+import logging
+import re
+import traceback
+from collections.abc import Awaitable
+from contextlib import suppress
+from typing import Any
+from weakref import WeakValueDictionary
+
+from slack_bolt import BoltResponse
+from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+from slack_bolt.error import BoltUnhandledRequestError
+
+from adapters.hub import LOOKUP_SECONDS, Hub
+from adapters.slack import render
+from adapters.slack.api import Api, Json, address, sdk_log
+from adapters.slack.channels import Channels
+from adapters.slack.faults import FAILURES, explain
+from adapters.slack.manifest import CHANNEL_EVENTS, SHORTCUT
+from adapters.slack.parse import Parser, channel_of, people_in
+from adapters.slack.people import People, account_of
+from adapters.slack.private import Asker, Whisperer
+from core.model.cards import Card, Form, Input, Reply, code, note
+from core.model.errors import NotFoundError
+from core.model.events import Click, Command, Event, Message, Visit
+from core.model.people import ChannelInfo, local_id
+
+# Slack wants an acknowledgement within three seconds. What follows a commit may hold it this long.
+HOLD_SECONDS = 0.3
+CONVERSIONS = ("channel_convert_to_private", "channel_convert_to_public")
+
+COMMAND_FORM = Form(
+    title="Run a command here",
+    submit="Run",
+    inputs=(
+        Input(
+            key="command",
+            label="Command",
+            hint="It runs in this message's thread. Try ds, ask, status or help.",
+            required=True,
+            multiline=False,
+        ),
+    ),
+)
+NOT_INVITED = note("I cannot post here until I am invited: ", code("/invite @Uncircle"))
+NOTHING_WAITS = Card(title="Nothing waits for you")
+
+log = logging.getLogger(__name__)
+
+
+class Listener:
+    def __init__(
+        self, hub: Hub, api: Api, people: People, channels: Channels, whisperer: Whisperer
+    ) -> None:
+        self._hub = hub
+        self._api = api
+        self._people = people
+        self._channels = channels
+        self._whisperer = whisperer
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        # Private replies still on their way.
+        self.errands: set[asyncio.Task[None]] = set()
+
+    def app(self, signing_secret: str) -> AsyncApp:
+        app = AsyncApp(
+            name="uncircle",
+            logger=sdk_log,
+            client=self._api,
+            signing_secret=signing_secret,
+            authorize=_authorize,
+            process_before_response=True,
+            raise_error_for_unhandled_request=True,
+            ignoring_self_events_enabled=False,
+            attaching_conversation_kwargs_enabled=False,
+        )
+        app.error(_failed)
+        app.event("message")(self._message)
+        app.event("app_mention")(self._message)
+        app.event("app_home_opened")(self._home)
+        app.event("user_change")(self._person_changed)
+        for name in CHANNEL_EVENTS:
+            app.event(name)(self._channel_changed)
+        # Under any name: a workspace may have had to choose another.
+        app.command(re.compile(""))(self._slash)
+        app.action(re.compile(f"^{re.escape(render.BUTTON)}:"))(self._click)
+        app.shortcut(SHORTCUT)(self._shortcut)
+        app.view(render.FORM)(self._submission)
+        app.view(render.COMMAND)(self._submission)
+        app.view(render.NOTICE)(_close_windows)
+        return app
+
+    async def _message(self, event: Json) -> None:
+        if event.get("subtype") in CONVERSIONS:
+            return await self._channel_changed(event)
+        message = event.get("message") or event
+        parser = asyncio.ensure_future(self._parser(people_in(message)))
+        # A message whose author has to be looked up must not be overtaken by the next one.
+        async with self._turns.setdefault(channel_of(event), asyncio.Lock()):
+            if not (parsed := (await parser).event(event)):
+                return None
+            reply = await self._receive(parsed)
+        if isinstance(parsed, Message) and not parsed.author.is_bot:
+            await self._show(reply, Asker(parsed.author.id, parsed.channel, parsed.thread))
+        return None
+
+    async def _slash(self, ack: AsyncAck, body: Json) -> None:
+        parser = await self._parser(people_in({"user": body["user_id"], "text": body.get("text")}))
+        command = parser.slash(body)
+        reply = await self._receive(command)
+        await self._follow_up(self._answer_command(reply, _asker(command, body)))
+        await ack()
+
+    async def _answer_command(self, reply: Reply, asker: Asker) -> None:
+        """A command works in any channel, but its card can be posted only where the bot is."""
+        if reply == Reply() and await self._channels.lacks_bot(asker.channel):
+            reply = Reply(note=NOT_INVITED)
+        await self._whisperer.show(reply, asker)
+
+    async def _click(self, ack: AsyncAck, body: Json) -> None:
+        click = (await self._parser([address(body["user"]["id"])])).click(body)
+        await self._show(await self._receive(click), _asker(click, body))
+        await ack()
+
+    async def _shortcut(self, ack: AsyncAck, body: Json) -> None:
+        channel, message = channel_of(body), body["message"]
+        thread = message.get("thread_ts") or message["ts"]
+        view = render.form_view(COMMAND_FORM, channel, thread, render.COMMAND)
+        asker = Asker(address(body["user"]["id"]), channel, trigger=body["trigger_id"])
+        await self._follow_up(self._whisperer.open_form(view, asker))
+        await ack()
+
+    async def _submission(self, ack: AsyncAck, body: Json) -> None:
+        sent = (await self._parser([address(body["user"]["id"])])).submission(body)
+        reply = await self._receive(sent)
+        if reply.form:
+            view = render.form_view(reply.form, sent.channel, sent.thread)
+            await ack(response_action="update", view=view)
+        elif reply.sheet and (sheet := render.sheet_view(reply.sheet)):
+            await ack(response_action="update", view=sheet)
+        elif reply.note and not reply.note.buttons and render.fits_message(reply.note):
+            await ack(response_action="push", view=render.notice_view(reply.note))
+        else:
+            await self._show(reply, Asker(sent.author.id, sent.channel, sent.thread))
+            await ack()
+
+    async def _home(self, event: Json, body: Json) -> None:
+        if event.get("tab") != "home":
+            return
+        author = (await self._parser(people_in(event))).actor({"user": {"id": event["user"]}})
+        visit = Visit(id=body.get("event_id") or "", channel=address(""), author=author)
+        reply = await self._receive(visit)
+        view = render.home_view(reply.sheet or reply.note or NOTHING_WAITS)
+        await self._follow_up(self._api.views_publish(user_id=local_id(author.id), view=view))
+
+    async def _channel_changed(self, event: Json) -> None:
+        await self._describe_again(channel_of(event))
+
+    async def _person_changed(self, event: Json) -> None:
+        account = account_of(event["user"], await self._api.me())
+        before = self._people.cached(account.person.id)
+        self._people.remember(account)
+        if account.outsider != bool(before and before.outsider):
+            theirs = await self._channels.of(account.person.id)
+            await asyncio.gather(*map(self._describe_again, theirs))
+
+    async def _describe_again(self, channel: str) -> None:
+        # Until Slack says who can read it now, it shares nothing.
+        info = ChannelInfo(id=channel)
+        with suppress(NotFoundError, *FAILURES):
+            info = await asyncio.wait_for(self._channels.describe(channel), LOOKUP_SECONDS)
+        await self._hub.note_channel(info)
+
+    async def _parser(self, people: list[str]) -> Parser:
+        return Parser(await self._api.me(), await self._people.names(people))
+
+    async def _receive(self, event: Event) -> Reply:
+        reply = await self._hub.receive(event)
+        cards = {"note": reply.note, "sheet": reply.sheet}
+        named = {part: await self._people.with_names(card) for part, card in cards.items() if card}
+        return reply.model_copy(update=named)
+
+    async def _show(self, reply: Reply, asker: Asker) -> None:
+        if reply != Reply():
+            await self._follow_up(self._whisperer.show(reply, asker))
+
+    async def _follow_up(self, work: Awaitable[Any]) -> None:
+        """Send a private reply, which can neither fail the acknowledgement nor make it late."""
+
+        async def errand() -> None:
+            try:
+                await work
+            except FAILURES as error:
+                log.warning("A private reply was not shown. %s", explain(error))
+
+        task = asyncio.create_task(errand())
+        self.errands.add(task)
+        task.add_done_callback(self.errands.discard)
+        await asyncio.wait([task], timeout=HOLD_SECONDS)
+
+
+def _asker(event: Command | Click, body: Json) -> Asker:
+    ways_back = body.get("trigger_id") or "", body.get("response_url") or ""
+    return Asker(event.author.id, event.channel, event.thread, *ways_back)
+
+
+async def _authorize() -> AuthorizeResult:
+    """Bolt's own check calls Slack, and acknowledges the event if that call fails."""
+    return AuthorizeResult(enterprise_id=None, team_id=None)
+
+
+async def _close_windows(ack: AsyncAck) -> None:
+    await ack(response_action="clear")
+
+
+async def _failed(error: Exception) -> BoltResponse:
+    """Acknowledge what is not ours. Leave a failure unacknowledged, for Slack to send again."""
+    if isinstance(error, BoltUnhandledRequestError):
+        return BoltResponse(status=200)
+    # An exception's own words may quote a message.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    cause = explain(error) if isinstance(error, FAILURES) else f"{type(error).__name__}\n{frames}"
+    log.error("Something from Slack was not taken in: %s", cause)
+    return BoltResponse(status=500)

@@ -1,0 +1,172 @@
+"""Slack's payloads as the engine's events. Nothing here calls Slack."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from xml.sax.saxutils import unescape
+
+from adapters.slack.api import Identity, Json, address
+from adapters.slack.render import COMMAND
+from core.model.events import Attachment, Click, Command, Deletion, Edit, Message
+from core.model.people import Person
+
+# The other subtypes are notices, such as "has joined the channel".
+SPOKEN = (None, "bot_message", "file_share", "me_message", "thread_broadcast")
+SLACKBOT = "USLACKBOT"
+
+_CONTROL = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_MENTION = re.compile(r"<(?:@|!subteam\^)(\w+)(?:\|@?([^<>]*))?>")
+
+
+def people_in(message: Json) -> list[str]:
+    """List the people and groups whose names a message needs, its author first."""
+    mentioned = (found[1] for found in _MENTION.finditer(message.get("text") or ""))
+    return [address(who) for who in (message.get("user"), *mentioned) if who]
+
+
+def thread_of(message: Json) -> str:
+    """A root that has replies names itself as its thread, but is not in it."""
+    thread = message.get("thread_ts") or ""
+    return "" if thread == message.get("ts") else thread
+
+
+def channel_of(event: Json) -> str:
+    channel = event.get("channel") or ""
+    return address(channel["id"] if isinstance(channel, dict) else channel)
+
+
+@dataclass(frozen=True)
+class Parser:
+    me: Identity
+    # Those whose names are known, by full id.
+    people: Mapping[str, Person]
+
+    def event(self, event: Json) -> Message | Edit | Deletion | None:
+        """Read a `message` or an `app_mention`. Both give the same id, so they count once."""
+        channel = channel_of(event)
+        before, after = event.get("previous_message") or {}, event.get("message") or {}
+        ts = event.get("deleted_ts") or after.get("ts") or before.get("ts") or ""
+        thread = thread_of(before | after)
+        # A deleted root that has replies is changed into a tombstone.
+        if event.get("subtype") == "message_deleted" or after.get("subtype") == "tombstone":
+            return Deletion(id=ts, channel=channel, thread=thread)
+        if event.get("subtype") == "message_changed":
+            # An unfurl, or a new reply, changes a message but not its text.
+            if self.me.wrote(after) or after.get("text") == before.get("text"):
+                return None
+            text = self._plain(self._without_address(after.get("text") or ""))
+            return Edit(id=ts, channel=channel, thread=thread, text=text)
+        # A mention that was edited in is announced as a new one, but an edit commands nothing.
+        return None if "edited" in event else self.message(event, channel)
+
+    def message(self, message: Json, channel: str) -> Message | None:
+        user = message.get("user") or message.get("bot_id")
+        if not user or self.me.wrote(message) or message.get("subtype") not in SPOKEN:
+            return None
+        written = (message.get("text") or "").strip()
+        said = self._without_address(written)
+        direct = message.get("channel_type") == "im" or channel.startswith("slack:D")
+        profile = message.get("bot_profile") or {}
+        author = self._person(user, message.get("username") or profile.get("name"))
+        if message.get("bot_id") or user == SLACKBOT:
+            author = author.model_copy(update={"is_bot": True})
+        thread = thread_of(message)
+        return Message(
+            id=message["ts"],
+            channel=channel,
+            thread=thread,
+            author=author,
+            text=self._plain(said),
+            mentions=self._mentions(said),
+            attachments=tuple(map(_attachment, message.get("files") or ())),
+            link=self.me.permalink(channel.removeprefix("slack:"), message["ts"], thread),
+            addressed=direct or said != written,
+            direct=direct,
+        )
+
+    def slash(self, body: Json) -> Command:
+        text = (body.get("text") or "").strip()
+        return Command(
+            id=body["trigger_id"],
+            channel=address(body["channel_id"]),
+            author=self._person(body["user_id"], body.get("user_name")),
+            text=self._plain(text),
+            mentions=self._mentions(text),
+        )
+
+    def click(self, body: Json) -> Click:
+        button, container = body["actions"][0], body.get("container") or {}
+        in_thread = {"ts": container.get("message_ts"), "thread_ts": container.get("thread_ts")}
+        return Click(
+            id=body["trigger_id"],
+            channel=address(container.get("channel_id") or body["channel"]["id"]),
+            thread=thread_of(in_thread | (body.get("message") or {}))
+            or button.get("block_id", "").partition(":")[2],
+            author=self.actor(body),
+            action=button["value"],
+        )
+
+    def submission(self, body: Json) -> Click | Command:
+        """Read a form, or the command typed into the shortcut's window."""
+        view = body["view"]
+        origin = json.loads(view["private_metadata"])
+        inputs = (view.get("state") or {}).get("values") or {}
+        values = {
+            key: got.get("value") or "" for row in inputs.values() for key, got in row.items()
+        }
+        common = {
+            "id": body.get("trigger_id") or view["id"],
+            "channel": origin["channel"],
+            "thread": origin["thread"],
+            "author": self.actor(body),
+        }
+        if view["callback_id"] == COMMAND:
+            return Command(**common, text=values["command"].strip().removeprefix("/uncircle "))
+        return Click(**common, action=origin["action"], values=values)
+
+    def actor(self, body: Json) -> Person:
+        return self._person(body["user"]["id"], body["user"].get("username"))
+
+    def _person(self, slack_id: str, name: str | None) -> Person:
+        return self.people.get(address(slack_id)) or Person(id=address(slack_id), name=name or "")
+
+    def _mentions(self, text: str) -> tuple[Person, ...]:
+        found = (
+            self._mentioned(each) for each in _MENTION.finditer(text) if each[1] != self.me.user
+        )
+        return tuple(dict.fromkeys(found))
+
+    def _mentioned(self, found: re.Match[str]) -> Person:
+        return self._person(found[1], unescape(found[2] or ""))
+
+    def _without_address(self, text: str) -> str:
+        mention = rf"<@{re.escape(self.me.user)}(?:\|[^<>]*)?>"
+        return re.sub(rf"\A{mention}[:,]?|{mention}\Z", "", text.strip()).strip()
+
+    def _plain(self, text: str) -> str:
+        """Undo Slack's control sequences. Code marks, quotes and emphasis stay as typed."""
+        parts, end = [], 0
+        for found in _CONTROL.finditer(text):
+            parts += [unescape(text[end : found.start()]), self._control(found)]
+            end = found.end()
+        return "".join([*parts, unescape(text[end:])])
+
+    def _control(self, found: re.Match[str]) -> str:
+        if mention := _MENTION.fullmatch(found[0]):
+            return f"@{self._mentioned(mention).label}"
+        target, label = unescape(found[1]), unescape(found[2] or "")
+        if target.startswith("#"):
+            return f"#{label or target[1:]}"
+        if target.startswith("!"):
+            return label or f"@{target[1:]}"
+        # Slack makes a link of a typed host name or address, and keeps what was typed as its label.
+        return (label or target) if target.endswith(label) else f"{label} ({target})"
+
+
+def _attachment(file: Json) -> Attachment:
+    return Attachment(
+        name=file.get("name") or file.get("title") or "file",
+        url=file.get("url_private_download") or file.get("url_private") or "",
+        size=file.get("size") or 0,
+    )

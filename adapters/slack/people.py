@@ -1,0 +1,144 @@
+"""Slack's people and user groups: their names, cached, and what kind of account each has."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from adapters.slack.api import PAGE, Api, Identity, Json, address, is_group, listed
+from adapters.slack.faults import FAILURES, detail
+from adapters.slack.parse import SLACKBOT
+from core.model.cards import Card, Span, Text
+from core.model.people import Person, local_id, platform_of
+
+# A name is worth this much of the three seconds that Slack gives for an acknowledgement.
+NAME_SECONDS = 0.5
+CACHE_SECONDS = 3600
+# Past this many, asking one by one would use up the rate that clicks depend on.
+MOST_LOOKUPS = 20
+NO_SUCH_GROUP = ("no_such_subteam", "paid_teams_only", "plan_upgrade_required")
+
+
+class Account(NamedTuple):
+    person: Person
+    active: bool = False
+    # A guest, or someone of another organisation.
+    outsider: bool = False
+    # Of this workspace, not of a sister workspace in the same organisation.
+    local: bool = False
+    admin: bool = False
+
+    @property
+    def full_member(self) -> bool:
+        return self.active and not self.outsider and not self.person.is_bot
+
+
+def account_of(user: Json, me: Identity) -> Account:
+    profile = user.get("profile") or {}
+    name = profile.get("display_name") or profile.get("real_name") or user.get("real_name")
+    is_bot = bool(user.get("is_bot")) or user["id"] == SLACKBOT
+    local = (user.get("team_id") or me.team) == me.team
+    sister = (user.get("enterprise_user") or {}).get("enterprise_id", 0) == me.enterprise
+    limited = any(map(user.get, ("is_restricted", "is_ultra_restricted", "is_stranger")))
+    return Account(
+        Person(id=address(user["id"]), name=name or user.get("name") or "", is_bot=is_bot),
+        active=not user.get("deleted"),
+        outsider=limited or not (local or sister),
+        local=local,
+        admin=bool(user.get("is_admin") or user.get("is_owner")),
+    )
+
+
+class People:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._accounts: dict[str, tuple[float, Account]] = {}
+        # Look-ups outlive an impatient caller, so that the next one finds the answer.
+        self._lookups: dict[str, asyncio.Task[None]] = {}
+
+    def cached(self, who: str) -> Account | None:
+        expires, account = self._accounts.get(who, (0, None))
+        return account if time.monotonic() < expires else None
+
+    def remember(self, account: Account) -> Account:
+        self._accounts[account.person.id] = (time.monotonic() + CACHE_SECONDS, account)
+        return account
+
+    async def account(self, person: str) -> Account:
+        """Ask Slack about someone now."""
+        user = (await self._api.users_info(user=local_id(person))).get("user") or {}
+        return self.remember(account_of({"id": local_id(person)} | user, await self._api.me()))
+
+    async def accounts(self, everyone: Iterable[str], seconds: float) -> dict[str, Account]:
+        """Give the accounts that are cached, or that Slack describes within this time."""
+        wanted = list(dict.fromkeys(everyone))
+        missing = [who for who in wanted if not self.cached(who)]
+        people = [who for who in missing if not is_group(who)]
+        lookups = [self._start("groups", self._list_groups)] if people != missing else []
+        if len(people) > MOST_LOOKUPS:
+            lookups.append(self._start("people", self._list_people))
+        else:
+            lookups += [self._start(who, self.account, who) for who in people]
+        if lookups:
+            await asyncio.wait(lookups, timeout=seconds)
+        return {who: account for who in wanted if (account := self.cached(who))}
+
+    async def names(self, everyone: Iterable[str]) -> dict[str, Person]:
+        accounts = await self.accounts(everyone, NAME_SECONDS)
+        return {who: account.person for who, account in accounts.items()}
+
+    async def with_names(self, card: Card) -> Card:
+        """Fill in the names of those whom a card knows only by id."""
+        spans = (part for text in card.texts() for part in text if isinstance(part, Span))
+        unnamed = (span.ref for span in spans if span.kind in ("person", "ping") and not span.text)
+        names = await self.names(who for who in unnamed if platform_of(who) == "slack")
+
+        def named(text: Text) -> Text:
+            return tuple(
+                part.model_copy(update={"text": names[part.ref].name})
+                if isinstance(part, Span) and part.ref in names
+                else part
+                for part in text
+            )
+
+        fields = tuple(
+            field.model_copy(update={"text": named(field.text)}) for field in card.fields
+        )
+        texts = {"body": named(card.body), "lead": named(card.lead), "fields": fields}
+        return card.model_copy(update=texts | {"notes": tuple(map(named, card.notes))})
+
+    async def in_group(self, group: str) -> list[str]:
+        try:
+            answer = await self._api.usergroups_users_list(usergroup=local_id(group))
+        except FAILURES as error:
+            if detail(error) in NO_SUCH_GROUP:
+                return []
+            raise
+        return [address(user) for user in answer.get("users") or ()]
+
+    def close(self) -> None:
+        for lookup in self._lookups.values():
+            lookup.cancel()
+
+    def _start(
+        self, key: str, fetch: Callable[..., Awaitable[object]], *args: str
+    ) -> asyncio.Task[None]:
+        async def look_up() -> None:
+            with suppress(*FAILURES):
+                await fetch(*args)
+
+        if key not in self._lookups:
+            self._lookups[key] = asyncio.create_task(look_up())
+            self._lookups[key].add_done_callback(lambda _: self._lookups.pop(key))
+        return self._lookups[key]
+
+    async def _list_people(self) -> None:
+        me = await self._api.me()
+        async for user in listed(self._api.users_list(limit=PAGE), "members"):
+            self.remember(account_of(user, me))
+
+    async def _list_groups(self) -> None:
+        async for group in listed(self._api.usergroups_list(), "usergroups"):
+            name = group.get("handle") or group.get("name") or ""
+            self.remember(Account(Person(id=address(group["id"]), name=name)))

@@ -1,0 +1,83 @@
+"""Slack as a `Platform`."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from functools import partial
+
+from adapters.hub import Hub
+from adapters.slack.api import Api, is_group
+from adapters.slack.channels import Channels
+from adapters.slack.connection import Connection, events_router
+from adapters.slack.faults import NO_WAY_IN
+from adapters.slack.listen import Listener
+from adapters.slack.people import People
+from adapters.slack.post import Poster
+from adapters.slack.private import Whisperer
+from core.model.delivery import Parcel, Receipt
+from core.model.events import Attachment, Message
+from core.model.people import ChannelInfo, Standing
+
+log = logging.getLogger(__name__)
+
+
+class SlackPlatform:
+    """Uses Socket Mode if it has an app token, and otherwise HTTP, through `router`."""
+
+    name = "slack"
+
+    def __init__(
+        self,
+        hub: Hub,
+        *,
+        bot_token: str,
+        app_token: str | None,
+        signing_secret: str | None,
+        api_url: str | None,
+    ) -> None:
+        self._api = api = Api(bot_token, api_url)
+        self._app_token = (app_token or "").strip()
+        self._report = partial(hub.set_online, self.name)
+        self._people = people = People(api)
+        self._channels = Channels(api, people)
+        self._poster = Poster(api, people, hub.engine.clock)
+        self.listener = Listener(hub, api, people, self._channels, Whisperer(api, self._poster))
+        self._app = self.listener.app(signing_secret or "")
+        self.router = (
+            events_router(self._app, signing_secret) if signing_secret and not app_token else None
+        )
+
+    async def run(self) -> None:
+        connection = Connection(self._api, self._report)
+        async with self._api.pooled():
+            try:
+                if self._app_token:
+                    await connection.hold_socket(self._app, self._app_token)
+                elif self.router:
+                    await connection.watch_reach()
+                else:
+                    log.error(NO_WAY_IN)
+                    await asyncio.Event().wait()
+            finally:
+                self._report(False)
+                self._people.close()
+                for errand in self.listener.errands:
+                    errand.cancel()
+
+    async def deliver(self, parcel: Parcel) -> Receipt:
+        return await self._poster.deliver(parcel)
+
+    async def describe(self, channel: str) -> ChannelInfo:
+        return await self._channels.describe(channel)
+
+    async def standing(self, person: str, channel: str, groups: Sequence[str]) -> Standing:
+        return await self._channels.standing(person, channel, groups)
+
+    async def members(self, approver: str) -> list[str]:
+        return await self._people.in_group(approver) if is_group(approver) else [approver]
+
+    async def history(self, channel: str, thread: str) -> list[Message]:
+        return await self._channels.history(channel, thread)
+
+    async def download(self, attachment: Attachment) -> bytes:
+        return await self._api.download(attachment)

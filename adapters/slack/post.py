@@ -1,0 +1,101 @@
+"""Posting and editing cards, never twice.
+
+Slack has no idempotency key. Each post carries its parcel's key as metadata, and an attempt that
+follows one whose reply was lost looks for that key first.
+"""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+from adapters.slack import render
+from adapters.slack.api import PAGE, Api, Json, address, listed
+from adapters.slack.faults import FAILURES, detail, undelivered
+from adapters.slack.people import People
+from core.model.cards import File
+from core.model.delivery import Parcel, Receipt
+from core.model.people import local_id
+
+# Slack's clock stamps a message, and ours the attempt.
+CLOCK_SKEW = timedelta(minutes=5)
+LITERAL: Json = {"parse": "none", "link_names": False}
+
+
+class Poster:
+    def __init__(self, api: Api, people: People, clock: Callable[[], datetime]) -> None:
+        self._api = api
+        self._people = people
+        self._clock = clock
+
+    async def deliver(self, parcel: Parcel) -> Receipt:
+        try:
+            return await self._deliver(parcel)
+        except FAILURES as error:
+            raise undelivered(error) from error
+
+    async def upload(self, file: File, channel: str, thread: str = "") -> None:
+        # Slack refuses an empty file.
+        content = (file.text or "\n").encode(errors="replace")
+        await self._api.files_upload_v2(
+            channel=channel, thread_ts=thread or None, filename=file.name, content=content
+        )
+
+    async def _deliver(self, parcel: Parcel) -> Receipt:
+        me = await self._api.me()
+        channel, thread, ts = local_id(parcel.channel), parcel.thread, parcel.ref
+        if parcel.recipient and not ts:
+            channel, thread = await self._api.direct_channel(local_id(parcel.recipient)), ""
+        drawn = render.message(await self._people.with_names(parcel.card)) | LITERAL
+        metadata = {"event_type": "uncircle_card", "event_payload": {"key": parcel.key}}
+        recent: list[Json] = []
+        if parcel.tried_at and not ts:
+            recent = await self._own_messages(channel, thread, self._clock() - parcel.tried_at)
+            ts = next((each["ts"] for each in recent if _key_of(each) == parcel.key), "")
+        if ts:
+            await self._api.chat_update(channel=channel, ts=ts, **drawn)
+        else:
+            posted = await self._api.chat_postMessage(
+                channel=channel,
+                thread_ts=thread or None,
+                metadata=metadata,
+                mrkdwn=False,
+                unfurl_links=False,
+                unfurl_media=False,
+                **drawn,
+            )
+            ts = posted["ts"]
+        # A file can carry no key. It follows its card, which is how it is recognised.
+        file = parcel.card.file
+        if file and not parcel.ref and not any(_shares(each, file, after=ts) for each in recent):
+            await self.upload(file, channel, thread)
+        link = me.permalink(channel, ts, thread)
+        return Receipt(channel=address(channel), thread=thread, ref=ts, link=link)
+
+    async def _own_messages(self, channel: str, thread: str, age: timedelta) -> list[Json]:
+        me = await self._api.me()
+        query: Json = {
+            "channel": channel,
+            "oldest": f"{(datetime.now(UTC) - age - CLOCK_SKEW).timestamp():.6f}",
+            "include_all_metadata": True,
+            "limit": PAGE,
+        }
+        if thread:
+            call = self._api.conversations_replies(ts=thread, **query)
+        else:
+            call = self._api.conversations_history(**query)
+        try:
+            return [message async for message in listed(call, "messages") if me.wrote(message)]
+        except FAILURES as error:
+            # A reply to a thread that is gone can land in the channel.
+            if thread and detail(error) == "thread_not_found":
+                return await self._own_messages(channel, "", age)
+            raise
+
+
+def _key_of(message: Json) -> object:
+    return ((message.get("metadata") or {}).get("event_payload") or {}).get("key")
+
+
+def _shares(message: Json, file: File, after: str) -> bool:
+    # Slack may rewrite a file's name, but keeps its title.
+    names = (each.get(key) for each in message.get("files") or () for key in ("title", "name"))
+    return message["ts"] > after and file.name in names

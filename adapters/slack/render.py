@@ -1,0 +1,241 @@
+"""Cards and forms as Block Kit.
+
+Slack's `mrkdwn` has no escape for `*`, `_`, `~` or a backtick, so a card's words go in `rich_text`
+blocks, where text is literal and only an element can format or ping. Small print is the exception,
+since only a `context` block is small: it is used when the words cannot be taken for markup.
+"""
+
+import html
+import json
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from adapters.slack.api import Json, is_group
+from core.model.cards import (
+    LONGEST_INPUT,
+    Button,
+    Card,
+    Form,
+    Input,
+    Span,
+    Text,
+    bold,
+    cut,
+    joined,
+    plain,
+)
+from core.model.people import local_id
+
+LONGEST_BLOCK = 3000
+LONGEST_BUTTON = 75
+LONGEST_TITLE = 24
+LONGEST_LABEL = 2000
+LONGEST_URL = 3000
+MOST_VIEW_BLOCKS = 100
+# Slack refuses about 12,000 characters in a message, and 250 kB in a view.
+LONGEST_MESSAGE = 6000
+LARGEST_VIEW = 240_000
+
+BUTTON = "uncircle.button"
+FORM = "uncircle.form"
+COMMAND = "uncircle.command"
+NOTICE = "uncircle.notice"
+
+TIME_FORMAT = "{date_short_pretty} at {time}"
+_MARKUP = re.compile(r"[*~`]|_.*_|:[\w+-]+:|^>", re.DOTALL | re.MULTILINE)
+_SAFE_URL = re.compile(r"(https?://|mailto:)[^\s<>|]+")
+_MENTIONABLE = re.compile(r"slack:[UWS][A-Z0-9_]+")
+# At most one block's worth, ending at a line's end if one comes in its second half.
+_PIECE = re.compile(r".{1,3000}\Z|.{1500,2999}\n|.{3000}", re.DOTALL)
+# As a second guard, no one element holds the whole of something that reads as a mention.
+_INSIDE_MENTION = re.compile(r"(?<=<)(?=!(?:here|channel|everyone|subteam)|@[UW])")
+
+
+def escape(text: str) -> str:
+    return html.escape(text, quote=False)
+
+
+def message(card: Card, thread: str = "") -> Json:
+    """Draw a card as a message. `text` is what a notification shows."""
+    return {"text": escape(_summary(card)), "blocks": _blocks(card, thread)}
+
+
+def fits_message(card: Card) -> bool:
+    return len(card.as_text()) <= LONGEST_MESSAGE
+
+
+def sheet_view(card: Card) -> Json | None:
+    """Draw a card as a window to read, unless it is too large for one."""
+    view = _modal("Uncircle", _blocks(card), close="Close")
+    fits = len(view["blocks"]) <= MOST_VIEW_BLOCKS and len(json.dumps(view)) <= LARGEST_VIEW
+    return view if fits else None
+
+
+def notice_view(card: Card) -> Json:
+    """Draw the answer to a form, to lie on top of it: Back returns to what was typed."""
+    return _modal("Uncircle", _blocks(card), close="Back", submit="Done") | {"callback_id": NOTICE}
+
+
+def home_view(card: Card) -> Json:
+    view = sheet_view(card)
+    blocks = view["blocks"] if view else _blocks(Card(body=(cut(card.as_text(), LONGEST_MESSAGE),)))
+    return {"type": "home", "blocks": blocks}
+
+
+def form_view(form: Form, channel: str, thread: str, callback: str = FORM) -> Json:
+    """Draw a form. It carries all that its answer needs, so it outlives a restart."""
+    view = _modal(form.title, list(map(_input, form.inputs)), close="Cancel", submit=form.submit)
+    origin = {"channel": channel, "thread": thread, "action": form.action}
+    return view | {"callback_id": callback, "private_metadata": json.dumps(origin)}
+
+
+def _modal(title: str, blocks: list[Json], **buttons: str) -> Json:
+    texts = {key: _plain(text, LONGEST_TITLE) for key, text in {"title": title, **buttons}.items()}
+    return {"type": "modal", "blocks": blocks, **texts}
+
+
+def _input(field: Input) -> Json:
+    element = {
+        "type": "plain_text_input",
+        "action_id": field.key,
+        "multiline": field.multiline,
+        "max_length": LONGEST_INPUT,
+    }
+    return {
+        "type": "input",
+        "block_id": field.key,
+        "label": _plain(field.label, LONGEST_LABEL),
+        "optional": not field.required,
+        "element": element | ({"initial_value": field.value} if field.value else {}),
+        **({"hint": _plain(field.hint, LONGEST_LABEL)} if field.hint else {}),
+    }
+
+
+def _summary(card: Card) -> str:
+    return card.summary() or (card.file.name if card.file else "Uncircle")
+
+
+def _blocks(card: Card, thread: str = "") -> list[Json]:
+    title = (bold(card.title),) if card.title else ()
+    fields = joined(((bold(f"{field.name}:"), " ", *field.text) for field in card.fields), "\n")
+    opening = joined(filter(None, (title, card.body)), "\n")
+    closing = joined(filter(None, (fields, card.lead)), "\n\n")
+    if card.details:
+        parts = [*_sections(opening), *_preformatted(card.details), *_sections(closing)]
+    else:
+        parts = _sections(joined(filter(None, (opening, closing)), "\n\n"))
+    # An edit cannot take a message's rich text away, so every message has some.
+    parts = parts or _sections((_summary(card),))
+    blocks = [*_small_print((card.label,))]
+    blocks += ({"type": "rich_text", "elements": batch} for batch in _batches(parts))
+    if card.buttons:
+        buttons = [_button(button, index) for index, button in enumerate(card.buttons)]
+        # A click on a private note does not always say which thread the note is in.
+        blocks.append({"type": "actions", "block_id": f"{BUTTON}:{thread}", "elements": buttons})
+    return blocks + _small_print(joined(card.notes, "\n"))
+
+
+def _button(button: Button, index: int) -> Json:
+    label = f"[{button.key}] {button.label}" if button.key else button.label
+    return {
+        "type": "button",
+        "action_id": f"{BUTTON}:{index}",
+        "value": button.action,
+        "text": _plain(label, LONGEST_BUTTON),
+        **({} if button.style == "plain" else {"style": button.style}),
+    }
+
+
+def _plain(text: str, longest: int) -> Json:
+    """Make a text object that fits once it is escaped."""
+    room = min(len(text), longest)
+    while len(fitted := escape(cut(text, room))) > longest:
+        room -= 1
+    return {"type": "plain_text", "text": fitted if fitted.strip() else "…", "emoji": False}
+
+
+def _length(element: Json) -> int:
+    return len(element.get("text", "")) + sum(map(_length, element.get("elements", ())))
+
+
+def _batches(elements: list[Json]) -> list[list[Json]]:
+    """Group elements in order, each group within one block's length."""
+    batches: list[list[Json]] = []
+    room = -1
+    for element in elements:
+        if _length(element) > room:
+            batches.append([])
+            room = LONGEST_BLOCK
+        batches[-1].append(element)
+        room -= _length(element)
+    return batches
+
+
+def _sections(text: Text) -> list[Json]:
+    elements = [element for part in text for element in _elements(part)]
+    return [{"type": "rich_text_section", "elements": batch} for batch in _batches(elements)]
+
+
+def _preformatted(text: str) -> Iterator[Json]:
+    for piece in _PIECE.findall(text):
+        yield {"type": "rich_text_preformatted", "elements": _elements(piece)}
+
+
+def _elements(part: str | Span) -> list[Json]:
+    if isinstance(part, Span) and (element := _special(part)):
+        return [element]
+    styled = isinstance(part, Span) and part.kind in ("bold", "italic", "code")
+    style = {"style": {part.kind: True}} if isinstance(part, Span) and styled else {}
+    pieces = (run for piece in _PIECE.findall(_words(part)) for run in _INSIDE_MENTION.split(piece))
+    return [{"type": "text", "text": piece, **style} for piece in pieces]
+
+
+def _special(span: Span) -> Json | None:
+    """Give the element for a span that is more than words."""
+    if span.kind == "link" and _SAFE_URL.fullmatch(span.ref) and len(span.ref) <= LONGEST_URL:
+        return {"type": "link", "url": span.ref, "text": cut(_words(span), LONGEST_BLOCK)}
+    if span.kind == "ping" and _MENTIONABLE.fullmatch(span.ref):
+        kind = "usergroup" if is_group(span.ref) else "user"
+        return {"type": kind, f"{kind}_id": local_id(span.ref)}
+    if span.kind == "time":
+        seconds = int(datetime.fromisoformat(span.ref).timestamp())
+        return {"type": "date", "timestamp": seconds, "format": TIME_FORMAT, "fallback": span.text}
+    return None
+
+
+def _words(part: str | Span) -> str:
+    if isinstance(part, Span) and part.kind in ("person", "ping"):
+        return part.text or local_id(part.ref)
+    return plain((part,))
+
+
+def _small_print(text: Text) -> list[Json]:
+    words = "".join(map(_words, text))
+    if not words.strip():
+        return []
+    only_words = all(isinstance(part, str) or part.kind == "person" for part in text)
+    if only_words:
+        element = {"type": "plain_text", "text": escape(words), "emoji": False}
+    else:
+        element = {"type": "mrkdwn", "text": "".join(map(_mrkdwn, text)), "verbatim": True}
+    if _length(element) <= LONGEST_BLOCK and (only_words or not _MARKUP.search(words)):
+        return [{"type": "context", "elements": [element]}]
+    return [{"type": "rich_text", "elements": [section]} for section in _sections(text)]
+
+
+def _mrkdwn(part: str | Span) -> str:
+    words = escape(_words(part))
+    if isinstance(part, str):
+        return words
+    match _special(part):
+        case {"type": "link", "url": url}:
+            return f"<{escape(url)}|{' '.join(words.split())}>"
+        case {"type": "user", "user_id": user}:
+            return f"<@{user}>"
+        case {"type": "usergroup", "usergroup_id": group}:
+            return f"<!subteam^{group}>"
+        case {"type": "date", "timestamp": seconds}:
+            return f"<!date^{seconds}^{TIME_FORMAT}|{words}>"
+    mark = {"bold": "*", "italic": "_", "code": "`"}.get(part.kind, "") if words else ""
+    return f"{mark}{words}{mark}"
