@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from core.detect.stretch import Remark, circling
+from core.detect.tagger import read, shipped
 from core.model.events import Tag, Turn
 
 CONTEXT_TURNS = 16
@@ -17,6 +19,19 @@ def evidence(
     tagger: Literal["learned", "patterns"],
     sensitivity: Literal["low", "normal", "high"],
 ) -> list[Turn]:
-    """Give the turns that justify a nudge now, or none. `turns` come oldest first."""
+    """Give the turns that justify a nudge now, or none.
+
+    `turns` are a topic's latest since its last nudge, oldest first. `needed` tagged turns among
+    the last `window` always justify one. The learned tagger adds others, on no fewer turns.
+    """
     tagged = [turn for turn in turns[-window:] if turn.tags & ITERATION_TAGS]
-    return tagged if len(tagged) >= needed else []
+    if len(tagged) >= needed:
+        return tagged
+    if tagger == "patterns" or len(turns) < needed:
+        return []
+    recent = turns[-CONTEXT_TURNS:]
+    remarks = [
+        Remark(turn.author.id, read(turn.text), bool(turn.tags & ITERATION_TAGS)) for turn in recent
+    ]
+    found = [recent[at] for at in circling(remarks, shipped(), sensitivity)]
+    return found if len(found) >= needed else []

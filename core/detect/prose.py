@@ -2,7 +2,8 @@
 
 import re
 
-# It stands for what was taken out, so that the words on either side do not join into a phrase.
+# These stand for what was taken out, so that the words on either side do not join into a phrase.
+CODE = "\N{SYMBOL FOR SUBSTITUTE}"
 GAP = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|``[^\n]+?``|`[^`\n]+`", re.DOTALL)
@@ -15,8 +16,7 @@ _APOSTROPHES = re.compile("[’‘ʼ´]")
 
 def prose(text: str) -> str:
     """Give the prose of a message, in its own case and lines, with single spaces."""
-    for pattern in (_CODE, _QUOTED, _URL):
-        text = pattern.sub(GAP, text)
+    text = _URL.sub(GAP, _QUOTED.sub(GAP, _CODE.sub(CODE, text)))
     return _APOSTROPHES.sub("'", _SPACES.sub(" ", text))
 
 

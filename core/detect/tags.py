@@ -6,7 +6,7 @@ Every repetition in these patterns is bounded, so tagging takes time in proporti
 import re
 from typing import Literal
 
-from core.detect.prose import GAP, any_of, prose
+from core.detect.prose import CODE, GAP, any_of, prose
 from core.model.events import Tag
 
 BoundaryKind = Literal["spec", "plan", "wrap-up"]
@@ -25,6 +25,7 @@ _DATA = any_of("""
     key value item element row column entry entries record result file line char character byte node
     field object range loop iterator
 """)
+_SOURCE = any_of("patch pr pull_request commit test loop function query regex")
 _REPAIR = any_of("""
     reboot restart reinstall uninstall unplug replug recompile rerun re-run sudo ping downgrade
     clear_(?:the|your)_(?:cache|cookies) log_out_and turn_it_off
@@ -43,10 +44,10 @@ _ITERATION = re.compile(
     r"(?<!simpler version)(?<!shorter version))"
     rf"|what if\b(?! (?:you|u|i|we) (?:just |try )?{_REPAIR})"
     rf"(?! (?:you|u|i) (?:just )?{_AT_A_TERMINAL}\b)"
-    rf"(?! (?:{_WORD} |{GAP} ){{1,3}}(?:is |returns )(?:null|nil|none|undefined|nan)\b)"
-    rf"|(?<!\.)iterate\b(?!\(| (?:over|through|thru|across|backwards?|in reverse|{GAP}))"
+    rf"(?! (?:{_WORD} |{CODE} ){{1,3}}(?:is |returns )(?:null|nil|none|undefined|nan)\b)"
+    rf"|(?<!\.)iterate\b(?!\(| (?:over|through|thru|across|backwards?|in reverse|{CODE}))"
     rf"(?! (?:on )?(?:{_THE} ){{0,2}}{_DATA}s?\b(?! (?:view|screen|page|design|layout)))"
-    rf"|rework\b(?! (?:{_THE} )?(?:patch|pr|pull request|commit|test|loop|function|query)(?:e?s)?\b)"
+    rf"|rework\b(?! (?:{_THE} )?{_SOURCE}(?:e?s)?\b)"
     rf"|still not sure\b(?! (?:why|how|what|where)(?:'s)? (?:{_WORD} ){{0,6}}{_FAULT}\b)"
     r"|still not right\b"
     r"|this flow feels wrong\b)"

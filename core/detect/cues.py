@@ -1,0 +1,140 @@
+"""Describe a message by its words and by the things that people do with them in a discussion.
+
+The cues are written from how English is spoken, not learned, so they carry over to teams that
+sound nothing like the training data. Training only decides how much each one counts.
+"""
+
+import re
+from itertools import pairwise
+
+from core.detect.prose import CODE, any_of, prose
+
+# People make their point early, and this bounds the work for a pasted log.
+LONGEST_PROSE = 700
+
+_WORD = re.compile(rf"[a-z]+(?:'[a-z]+)?|\+1|\+\+|(?<!\S)-1\b|[?{CODE}]|[.!,;:\n]")
+_ADDRESS = re.compile(r"<url>|<name>|[@#][\w.-]+|:[a-z_]+:|\b[a-z_-]+\d\w*:?")
+_STOP = "."
+_SPELLINGS = {
+    "im": "i'm", "dont": "don't", "doesnt": "doesn't", "cant": "can't", "wont": "won't",
+    "isnt": "isn't", "wouldnt": "wouldn't", "lets": "let's", "thats": "that's", "tho": "though",
+    "u": "you", "yea": "yeah", "okay": "ok", "imho": "imo", "dunno": "idk", "++": "+1",
+    "perhaps": "maybe", "hm": "hmm", "hmmm": "hmm", "favor": "favour", "thx": "thanks",
+}  # fmt: skip
+
+_PHRASES = {
+    "propose": """
+        what_if what_about how_about why_not why_don't_we could_we can't_we couldn't_we we_could
+        we_might maybe_we should_we shouldn't_we we_should suppose_we if_we i_propose i_suggest
+        i'd_suggest proposal have_we_considered we_can_(?:just|also) let's_just can_we
+        (?:could|might|would)_work one_(?:option|way|idea) could_(?:just|also) do_we_(?:want|need)
+    """,
+    "alternative": r"""
+        instead alternatives? alternatively rather_than as_opposed_to versus vs option options
+        (?:an)?other_(?:way|idea|approach|thought|possibility|route) middle_ground compromise
+        ^or \._or or_(?:we|maybe|just|should|do_we) approach approaches either
+    """,
+    "prefer": """
+        i'd_(?:rather|prefer|go|keep|say|put|still|do|drop|make) i_would_(?:rather|prefer|say)
+        prefer preference i_vote my_vote lean leaning inclined i_still_(?:think|like|want|feel)
+        i_liked in_favour stick_(?:with|to) imo in_my_(?:opinion|view)
+    """,
+    "object": """
+        disagree don't_(?:think|like|love|see|agree|want|buy) not_a_fan not_(?:convinced|sold|keen)
+        (?:won't|wouldn't|doesn't)_(?:really_)?(?:work|scale|fit|solve|help) against -1 nah
+        bad_idea objection (?:the|same)_problem downsides? drawbacks? defeats argue argument
+        nobody no_one rules_(?:that|it)_out
+    """,
+    "doubt": """
+        not_(?:so_|really_|entirely_)?sure unsure idk i_wonder wondering worry worried worries
+        concern concerns concerned afraid doubt torn hesitant sceptical skeptical hmm meh eh
+    """,
+    "contrast": "but though however although on_the_other_hand then_again except otherwise still",
+    "rebut": r"^but (?:yeah|yes|sure|true|ok|right|fair|maybe|agree|no)_(?:\._)?but",
+    "deny": r"^no ^not ^then then_\? isn't aren't won't can't doesn't don't never neither",
+    "judge": """
+        too_(?!many_errors)[a-z]+ confusing confuse clunky cluttered awkward overkill overengineered
+        complex complexity complicated simpler cleaner clearer easier harder safer heavier lighter
+        better worse worst ugly weird odd intuitive annoying risky expensive cheaper feels? worth
+        trade_?offs? benefit advantage hides? buried lose bad hate painful [a-z]+er_than
+    """,
+    "suppose": "would wouldn't could might maybe we'd it'd that'd",
+    "opine": "i_think i_feel i_guess seems my_point",
+    "stuck": """
+        back_and_forth in_circles round_and_round (?:we|we're|us|so|maybe)_back_to square_one
+        can't_decide bikeshed(?:ding)? same_(?:argument|debate|discussion) none_of_these
+    """,
+    "agree": r"""
+        \+1 agreed? (?:sounds|looks|seems)_(?:good|great|reasonable|right|fine) makes_sense
+        works_for_me that_works (?:good|great|nice)_(?:idea|call) (?:i_)?love_(?:it|that) lgtm sgtm
+        i_like_(?:it|that|this) (?:fine|ok|good)_(?:with|by) no_objections? fair_enough go_for_it
+        perfect consensus on_board
+    """,
+    "decide": r"""
+        (?:let's|we'll|we_will|we're|i'll)_(?:just_)?(?:go|going)_(?:with|for|ahead) \._going_with
+        ^going_with let's_do_(?:it|that|this) ship_it (?:^|\._|ok_|we_|we've_|it's_)decided settled
+        final_(?:call|decision) ^decision it_is_(?:then|\.)
+    """,
+    "commit": "i'll will_do i_will (?:^|i'm_)on_it volunteer assigned? action_item",
+    "we": "we we'd we're we'll we've us our let's",
+    "ours_to_decide": """
+        we_(?:could|should|shouldn't|might|would|wouldn't|can|can't|need|want|have_to|just|lose)
+        we_(?:don't|really|still|also|probably)_(?:need|want|have_to|should|could) we'd let's
+        (?:could|should|shouldn't|can|can't|couldn't|would|do|don't|are|if|maybe|about|unless)_we
+        (?:rather|think|say|suggest|propose|then|or)_we we're_(?:going|back|gonna|not)
+    """,
+    "interface": """
+        ux ui flow screens? buttons? layout modal sidebar tabs menu onboarding wizard dropdown toggle
+        banner toast tooltip drawer checkout signup nav navigation icons? figma mocks mockups? cta
+        checkbox(?:es)? carousel dashboard pricing paywall pop_?up stepper accordion dialog
+        wording form mobile desktop swipe hover scroll(?:ing)? empty_state homepage footer steps?
+    """,
+    "product": "users? customers? people design page feature api model settings",
+    "advise": """
+        you_(?:could|can|should|need|might|may|want|have_to|just) you'll you'd your
+        (?:have|did|do|are|can)_you try
+    """,
+    "ask_help": """
+        how_(?:do|can|would|should)_(?:i|you) (?:should|can|do|am|could)_i is_there_a anyone anybody
+        i'm_(?:trying|using|getting|writing|new) i_(?:tried|have_a|need|want_to|get|got) help
+        my_(?!(?:main_|only_)?(?:concern|worry|point|vote|view|opinion|preference|take|gut))[a-z]+
+        best_way
+    """,
+    "thank": "thanks thank_you cheers hi hello hey bye lol haha",
+    "fault": """
+        errors? exception crash(?:es|ed|ing)? fail(?:s|ed|ing|ure)? bugs? logs? stack_trace broken
+        traceback reproduce debug(?:ging)? timeout timing_out restart reboot install(?:ed)? flaky
+        roll_?back outage prod staging leak rerun
+    """,
+    "code": f"""
+        {CODE} language function functions compiler macro variable string array syntax library idiomatic
+    """,
+    "chores": "agenda tickets? prs? release deadline review merge merged testing",
+    "diary": """
+        meeting schedule reschedule tomorrow today tonight next_week morning afternoon noon pm
+        (?:mon|tues|wednes|thurs|fri|satur|sun)day retro standup
+    """,
+    "leisure": """
+        lunch dinner breakfast brunch coffee drinks beers? pub restaurant cafe pizza sushi tacos?
+        burgers? burritos? ramen thai curry salad sandwich(?:es)? noodles food hungry starving eat
+        cake party offsite bowling karaoke picnic movie film weekend holiday vacation weather
+    """,
+}
+CUES = {name: re.compile(rf"(?<!\S){any_of(words)}(?!\S)") for name, words in _PHRASES.items()}
+
+
+def words_of(text: str) -> list[str]:
+    """Split a message into lower-case words and stops, without mentions, ids or emoji."""
+    spoken = _ADDRESS.sub(" ", prose(text)[:LONGEST_PROSE].lower())
+    return [
+        _STOP if word in ".!,;:\n" else _SPELLINGS.get(word, word) for word in _WORD.findall(spoken)
+    ]
+
+
+def features(words: list[str]) -> set[str]:
+    """Give a message's cues (`@name`), its words and its pairs of words."""
+    line = " ".join(words)
+    found = {f"@{name}" for name, cue in CUES.items() if cue.search(line)}
+    found.update(f"@longer_than_{size}" for size in (3, 7, 15, 30) if len(words) > size)
+    found.update(words, map(" ".join, pairwise(["^", *words])))
+    return found

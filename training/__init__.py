@@ -1,0 +1,1 @@
+"""Train the learned tagger: `python -m training FOLDER`."""
