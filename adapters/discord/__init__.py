@@ -1,0 +1,1 @@
+"""Discord, on discord.py. Importing this package alone does not load the SDK."""

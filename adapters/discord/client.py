@@ -1,0 +1,144 @@
+"""The SDK's client: each gateway event on its way to the engine."""
+
+import asyncio
+import logging
+from collections.abc import Iterable
+from typing import Any
+from weakref import WeakValueDictionary
+
+import discord
+from discord import app_commands
+
+from adapters.discord import parse, replies
+from adapters.discord.directory import Directory, describe
+from adapters.discord.ids import NAME
+from adapters.hub import Hub
+from core.detect.commands import COMMANDS
+from core.model.cards import Reply, cut, note
+from core.model.events import Deletion, Edit
+
+MOST_CHOICES = 25
+# Enough to know that an update which follows an edit, such as a link's preview, changed no text.
+RECENT_MESSAGES = 200
+
+log = logging.getLogger(__name__)
+
+
+class Client(discord.Client):
+    def __init__(self, hub: Hub, **options: Any) -> None:
+        # The SDK would warn at start-up that it cannot join calls.
+        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+        # The SDK reads this very object at each login.
+        self.wanted = discord.Intents(guilds=True, messages=True, message_content=True)
+        super().__init__(
+            intents=self.wanted,
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=RECENT_MESSAGES,
+            **options,
+        )
+        self.hub = hub
+        self.directory = Directory(self)
+        self.tree = app_commands.CommandTree(self)
+        self._add_command()
+        self._registered = False
+        self._queues: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+    def set_online(self, online: bool) -> None:
+        self.directory.live = online
+        self.hub.set_online(NAME, online)
+
+    def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        # A listener runs later, when the socket may already have dropped again.
+        if event in ("connect", "resumed"):
+            self.set_online(True)
+        super().dispatch(event, *args, **kwargs)
+
+    async def on_connect(self) -> None:
+        log.info("Connected to Discord")
+        if self._registered or self.shard_id:
+            return
+        try:
+            await self.tree.sync()
+            self._registered = True
+        except discord.DiscordException as error:
+            log.warning("Could not register /uncircle, but mentions still work: %s", error)
+
+    on_resumed = on_connect
+
+    async def on_message(self, message: discord.Message) -> None:
+        own_id = self.directory.own_id
+        # Without the intent, what is not meant for the bot arrives empty.
+        if not (parse.is_speech(message, own_id) and (message.content or message.attachments)):
+            return
+        async with self._in_order(message.channel.id):
+            event = parse.read_message(message, await self.directory.place(message.channel), own_id)
+            try:
+                reply = await self.hub.receive(event)
+            except Exception:
+                log.exception("Could not take in a Discord message")
+                reply = Reply(note=note(replies.FAILED) if event.addressed else None)
+        await replies.answer_message(self.directory, message, reply)
+
+    async def on_raw_message_edit(self, update: discord.RawMessageUpdateEvent) -> None:
+        message, before, own_id = update.message, update.cached_message, self.directory.own_id
+        unchanged = message.edited_at is None or (before and before.content == message.content)
+        if unchanged or not parse.is_speech(message, own_id):
+            return
+        async with self._in_order(update.channel_id):
+            now = parse.read_message(message, await self.directory.place(message.channel), own_id)
+            edit = Edit(id=now.id, channel=now.channel, thread=now.thread, text=now.text)
+            await self.hub.receive(edit)
+
+    async def on_raw_message_delete(self, deleted: discord.RawMessageDeleteEvent) -> None:
+        await self._forget(deleted.channel_id, [deleted.message_id])
+
+    async def on_raw_bulk_message_delete(self, deleted: discord.RawBulkMessageDeleteEvent) -> None:
+        await self._forget(deleted.channel_id, deleted.message_ids)
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        kinds = discord.InteractionType
+        if interaction.type in (kinds.component, kinds.modal_submit):
+            click = parse.read_click(interaction, parse.place_of(interaction.channel))
+            await replies.answer_interaction(self.hub, self.directory, interaction, click)
+
+    async def on_guild_channel_update(self, before: Any, after: Any) -> None:
+        if not isinstance(after, discord.CategoryChannel) and describe(before) != describe(after):
+            await self.hub.note_channel(describe(after))
+
+    async def on_guild_role_update(self, before: discord.Role, after: discord.Role) -> None:
+        if after.is_default() and before.permissions != after.permissions:
+            for channel in after.guild.channels:
+                if not isinstance(channel, discord.CategoryChannel):
+                    await self.hub.note_channel(describe(channel))
+
+    async def _forget(self, channel_id: int, messages: Iterable[int]) -> None:
+        async with self._in_order(channel_id):
+            channel, thread = parse.place_of(await self.directory.channel(channel_id))
+            for message in messages:
+                await self.hub.receive(Deletion(id=str(message), channel=channel, thread=thread))
+
+    def _in_order(self, channel_id: int) -> asyncio.Lock:
+        """Each event has its own task, and one that needs a look-up must not be overtaken."""
+        return self._queues.setdefault(channel_id, asyncio.Lock())
+
+    def _add_command(self) -> None:
+        labels = {name: cut(f"{name} · {purpose}", 100) for name, purpose in COMMANDS.items()}
+
+        @self.tree.command(name="uncircle", description="Get from talk to a recorded decision")
+        @app_commands.describe(text="A command, such as: ask Ship it?", file="A file to work on")
+        async def uncircle(
+            interaction: discord.Interaction, text: str = "", file: discord.Attachment | None = None
+        ) -> None:
+            # Typing on after picking a suggestion sends its whole label.
+            for name, label in labels.items():
+                if text.startswith(label):
+                    text = name + text.removeprefix(label)
+            command = parse.read_command(
+                interaction, parse.place_of(interaction.channel), text, file
+            )
+            await replies.answer_interaction(self.hub, self.directory, interaction, command)
+
+        @uncircle.autocomplete("text")
+        async def suggest(_: discord.Interaction, typed: str) -> list[app_commands.Choice[str]]:
+            names = [name for name in labels if name.startswith(typed.lstrip().lower())]
+            return [app_commands.Choice(name=labels[n], value=n) for n in names[:MOST_CHOICES]]

@@ -1,0 +1,140 @@
+"""Posting and editing cards, never twice."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+import discord
+
+from adapters.discord import faults, render
+from adapters.discord.directory import FIND_ID, Directory
+from adapters.discord.ids import snowflake
+from adapters.discord.parse import place_of
+from core.model.delivery import Parcel, Receipt, UndeliveredError
+
+# A lost post is looked for in one page of history, then back to when it was tried, by a clock that
+# may differ from Discord's.
+PAGE = 100
+FURTHEST_BACK = 2000
+CLOCK_DRIFT = timedelta(minutes=5)
+
+
+async def deliver(directory: Directory, parcel: Parcel) -> Receipt:
+    room = await _find_room(directory, parcel)
+    guild = getattr(room, "guild", None)
+    roles = await directory.roles_in(parcel.card, guild.id if guild else None)
+    drawing = render.draw(parcel.card, roles, key=parcel.key, notify=guild is not None)
+
+    if parcel.ref:
+        message = room.get_partial_message(_number(parcel.ref))
+    else:
+        found = parcel.tried_at and await _find_posted(directory, room, parcel.key, parcel.tried_at)
+        message = found or await _post(room, parcel, drawing)
+    # After an earlier attempt even a new post may be the old message, returned for its nonce.
+    if (parcel.ref or parcel.tried_at) and not parcel.card.file:
+        await _edit(message, drawing)
+
+    channel, thread = place_of(message.channel)
+    # A card that is the root of a thread stays in the parent channel, and keeps its thread.
+    thread = thread or parcel.thread
+    return Receipt(channel=channel, thread=thread, ref=str(message.id), link=message.jump_url)
+
+
+async def _find_room(directory: Directory, parcel: Parcel) -> Any:
+    """Find the Discord channel or thread that holds the message, or is to hold it."""
+    if parcel.recipient and not parcel.ref:
+        return await directory.client.create_dm(discord.Object(_number(parcel.recipient)))
+    channel = await directory.channel(_number(parcel.channel))
+    if isinstance(channel, discord.CategoryChannel):
+        raise UndeliveredError("That is a category: give one of the channels in it", final=True)
+    if isinstance(channel, discord.ForumChannel):
+        # A post's first message lives in the post.
+        root = parcel.thread or parcel.ref
+    else:
+        in_thread = isinstance(channel, discord.TextChannel) and parcel.thread != parcel.ref
+        root = parcel.thread if in_thread else ""
+    if not root:
+        return channel
+
+    try:
+        thread = await directory.channel(_number(root))
+    except discord.NotFound:
+        if parcel.ref or isinstance(channel, discord.ForumChannel):
+            raise
+        thread = await _start_thread(directory, channel.get_partial_message(int(root)), parcel)
+    # Leave to post in one channel must not reach another, or a private thread.
+    if place_of(thread) != (parcel.channel, root):
+        raise UndeliveredError(f"{root} is not an open thread of {parcel.channel}", final=True)
+    return thread
+
+
+async def _start_thread(directory: Directory, root: discord.PartialMessage, parcel: Parcel) -> Any:
+    try:
+        return await root.create_thread(name=render.thread_name(parcel.card))
+    except discord.HTTPException as error:
+        if error.code != faults.THREAD_EXISTS:
+            raise
+    return await directory.channel(root.id)
+
+
+async def _post(room: Any, parcel: Parcel, drawing: render.Drawing) -> Any:
+    if isinstance(room, discord.ForumChannel):
+        name = render.thread_name(parcel.card)
+        return (await room.create_thread(name=name, **drawing.for_sending())).message
+    try:
+        return await room.send(nonce=render.nonce(parcel.key), **drawing.for_sending())
+    except discord.Forbidden:
+        if isinstance(room, discord.Thread) and room.locked:
+            raise UndeliveredError(faults.LOCKED) from None
+        raise
+
+
+async def _edit(message: Any, drawing: render.Drawing) -> None:
+    try:
+        await message.edit(**drawing.for_editing())
+    except discord.HTTPException as error:
+        if error.code != faults.THREAD_ARCHIVED:
+            raise
+        # A post wakes an archived thread, but an edit does not.
+        try:
+            await message.channel.edit(archived=False)
+        except discord.Forbidden:
+            raise UndeliveredError(faults.LOCKED) from None
+        await message.edit(**drawing.for_editing())
+
+
+async def _find_posted(
+    directory: Directory, room: Any, key: str, tried_at: datetime
+) -> discord.Message | None:
+    """Look for an earlier attempt's message. Discord remembers a nonce for only a few minutes."""
+
+    def is_ours(message: discord.Message) -> bool:
+        return message.author.id == directory.own_id and render.is_stamped(message, key)
+
+    message: discord.Message
+    if isinstance(room, discord.ForumChannel):
+        posts = [post async for post in room.archived_threads(limit=PAGE)]
+        posts += await room.guild.active_threads()
+        ours = (p for p in posts if (p.parent_id, p.owner_id) == (room.id, directory.own_id))
+        for count, post in enumerate(sorted(ours, key=lambda post: -post.id)):
+            if count and discord.utils.snowflake_time(post.id) < tried_at - CLOCK_DRIFT:
+                break
+            with suppress(discord.NotFound):
+                if is_ours(message := await post.fetch_message(post.id)):
+                    return message
+        return None
+
+    seen = 0
+    async for message in room.history(limit=FURTHEST_BACK):
+        if is_ours(message):
+            return message
+        seen += 1
+        if seen >= PAGE and message.created_at < tried_at - CLOCK_DRIFT:
+            break
+    return None
+
+
+def _number(written: str) -> int:
+    if (number := snowflake(written)) is None:
+        raise UndeliveredError(f"{written[:80]!r} is not a Discord id: {FIND_ID}", final=True)
+    return number

@@ -1,0 +1,192 @@
+"""What Discord knows of channels, roles and people: from the gateway's cache, or by asking."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from contextvars import ContextVar
+from typing import Any
+
+import discord
+
+from adapters.discord.ids import address, snowflake
+from adapters.discord.markup import Roles
+from adapters.discord.parse import Place, is_speech, place_of, read_message
+from core.model.cards import Card, Span
+from core.model.errors import NotFoundError
+from core.model.events import Message
+from core.model.people import ChannelInfo, Standing, local_id
+
+HISTORY = 200
+FIND_ID = "turn on Developer Mode in Discord's settings, then use Copy Channel ID on the channel"
+
+# The interaction that the current task is answering. It carries the member's roles and permissions.
+answering: ContextVar[discord.Interaction | None] = ContextVar("answering", default=None)
+
+
+class Directory:
+    def __init__(self, client: discord.Client) -> None:
+        self.client = client
+        # The gateway is connected, so the cache follows every change to roles and channels.
+        self.live = False
+
+    @property
+    def own_id(self) -> int:
+        assert self.client.user
+        return self.client.user.id
+
+    async def channel(self, number: int) -> Any:
+        """Find a channel or thread. Its kind and its parent never change, so any copy will do."""
+        return self.client.get_channel(number) or await self.client.fetch_channel(number)
+
+    async def place(self, channel: Any) -> Place:
+        if isinstance(channel, discord.PartialMessageable):
+            channel = await self.channel(channel.id)
+        return place_of(channel)
+
+    async def roles_in(self, card: Card, guild_id: int | None) -> Roles:
+        """Name the roles that a card mentions. People and roles have ids of the same form."""
+        guilds = [await self._guild(guild_id)] if guild_id and _mentioned(card) else None
+        return self.known_roles_in(card, guilds)
+
+    def known_roles_in(self, card: Card, guilds: Sequence[discord.Guild] | None = None) -> Roles:
+        guilds = guilds or self.client.guilds
+        roles = (guild.get_role(number) for number in _mentioned(card) for guild in guilds)
+        return {role.id: role.name for role in roles if role}
+
+    async def describe(self, written: str) -> ChannelInfo:
+        name = local_id(written)
+        number = await self._find_named(name[1:]) if name.startswith("#") else snowflake(written)
+        if number is None:
+            raise NotFoundError(f"{written[:80]!r} is not a Discord channel's id: {FIND_ID}")
+        try:
+            channel = await self._current(number)
+        except discord.NotFound:
+            raise NotFoundError(f"Discord has no channel {number}: {FIND_ID}") from None
+        except discord.Forbidden:
+            raise NotFoundError(
+                f"The bot cannot see {written}: add it to that server (see `uncircle setup "
+                "discord`) and give it View Channel there"
+            ) from None
+        if isinstance(channel, discord.CategoryChannel):
+            raise NotFoundError(f"{written} is a category: give one of the channels in it")
+        if (place := place_of(channel)).channel != address(number):
+            raise NotFoundError(
+                f"{written} is a thread: give the channel {place.channel} and the thread {number}"
+            )
+        return describe(channel)
+
+    async def standing(self, person: str, channel: str, groups: Sequence[str]) -> Standing:
+        click = answering.get()
+        if (
+            click
+            and isinstance(click.user, discord.Member)
+            and address(click.user.id) == person
+            and click.channel
+            and place_of(click.channel).channel == channel
+        ):
+            return _standing(click.user, click.permissions, groups)
+
+        user_id, channel_id = snowflake(person), snowflake(channel)
+        if user_id is None or channel_id is None:
+            return Standing()
+        try:
+            room = await self._current(channel_id)
+            if isinstance(room, discord.DMChannel):
+                theirs = any(user.id == user_id for user in room.recipients)
+                return Standing(may_decide=theirs, moderator=theirs)
+            if isinstance(room, discord.Thread):
+                room = await self._current(room.parent_id)
+            # No event tells us of a member's new roles, so a cached member is never trusted.
+            member = await room.guild.fetch_member(user_id)
+        except discord.NotFound:
+            return Standing()
+        return _standing(member, room.permissions_for(member), groups)
+
+    async def members(self, approver: str) -> list[str]:
+        number = snowflake(approver)
+        if number is None or any(guild.get_role(number) for guild in self.client.guilds):
+            return []
+        try:
+            user = await self.client.fetch_user(number)
+        except discord.NotFound:
+            return []
+        return [] if user.bot else [approver]
+
+    async def history(self, channel: str, thread: str) -> list[Message]:
+        place, channel_id, thread_id = Place(channel, thread), snowflake(channel), snowflake(thread)
+        if channel_id is None or thread_id is None:
+            return []
+        parent = await self.channel(channel_id)
+        found: dict[int, discord.Message] = {}
+        # The root may have no thread yet, and a thread may have no root.
+        with suppress(discord.NotFound):
+            room = await self.channel(thread_id)
+            if place_of(room) != place:
+                return []
+            found = {message.id: message async for message in room.history(limit=HISTORY)}
+            parent = room if isinstance(parent, discord.ForumChannel) else parent
+        if thread_id not in (channel_id, *found) and not isinstance(parent, discord.ForumChannel):
+            with suppress(discord.NotFound):
+                found[thread_id] = await parent.fetch_message(thread_id)
+        return [
+            read_message(one, place, self.own_id).model_copy(update={"sent_at": one.created_at})
+            for _, one in sorted(found.items())
+            if is_speech(one, self.own_id)
+        ]
+
+    def _followed(self, guild_id: int) -> discord.Guild | None:
+        guild = self.client.get_guild(guild_id)
+        return guild if self.live and guild and not guild.unavailable else None
+
+    async def _guild(self, guild_id: int) -> discord.Guild:
+        return self._followed(guild_id) or await self.client.fetch_guild(guild_id)
+
+    async def _current(self, number: int) -> Any:
+        """Find a channel with its permissions, and its server's roles, as they are now."""
+        cached = self.client.get_channel(number)
+        if (guild := getattr(cached, "guild", None)) and self._followed(guild.id):
+            return cached
+        channel = await self.client.fetch_channel(number)
+        if not isinstance(channel, discord.abc.PrivateChannel):
+            channel.guild = await self._guild(channel.guild.id)
+        return channel
+
+    async def _find_named(self, name: str) -> int:
+        matches: list[int] = []
+        async for guild in self.client.fetch_guilds(limit=None):
+            followed = self._followed(guild.id)
+            matches += [
+                channel.id
+                for channel in (followed.channels if followed else await guild.fetch_channels())
+                if isinstance(channel, discord.TextChannel | discord.ForumChannel)
+                and channel.name.casefold() == name.casefold()
+            ]
+        if len(matches) != 1:
+            fault = "Several Discord channels are" if matches else "No Discord channel is"
+            raise NotFoundError(f"{fault} named #{name[:80]}. To give an id, {FIND_ID}")
+        return matches[0]
+
+
+def describe(channel: Any) -> ChannelInfo:
+    if isinstance(channel, discord.abc.PrivateChannel):
+        return ChannelInfo(id=address(channel.id))
+    guild = channel.guild
+    walled = isinstance(channel, discord.Thread)
+    return ChannelInfo(
+        id=address(channel.id),
+        name=channel.name,
+        space=address(guild.id),
+        public=not walled and channel.permissions_for(guild.default_role).view_channel,
+        outsiders=False,
+    )
+
+
+def _mentioned(card: Card) -> set[int]:
+    spans = (span for text in card.texts() for span in text if isinstance(span, Span))
+    return set(filter(None, (snowflake(s.ref) for s in spans if s.kind in ("person", "ping"))))
+
+
+def _standing(member: discord.Member, may: discord.Permissions, groups: Sequence[str]) -> Standing:
+    # `member.roles` would leave out any role that is not cached. The server's id is @everyone's.
+    held = {address(number) for number in (*member._roles, member.guild.id)}
+    manages = may.manage_messages or may.administrator
+    return Standing(may_decide=manages, moderator=manages, groups=frozenset(groups) & held)

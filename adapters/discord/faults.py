@@ -1,0 +1,50 @@
+"""Discord's refusals, worded so that a requester can mend them."""
+
+import discord
+
+from adapters.discord.invite import MEND_TOKEN
+from core.model.delivery import UndeliveredError
+
+THREAD_ARCHIVED = 50083
+THREAD_EXISTS = 160004
+
+LOCKED = "The Discord thread is locked: ask a moderator to unlock it"
+NO_DIRECT_MESSAGES = "That person takes no direct messages from the bot"
+
+# No retry can help.
+FINAL = {
+    10003: "The Discord channel or thread does not exist, or was deleted",
+    10008: "The Discord message does not exist in that channel, or was deleted",
+    10013: "Discord knows no such person",
+    40005: "The file is larger than Discord takes in that server",
+    50007: NO_DIRECT_MESSAGES,
+    50278: NO_DIRECT_MESSAGES,
+}
+MENDABLE = {
+    40067: "That forum requires a tag on every post: turn that off, or use another channel",
+    50001: "The bot cannot see that Discord channel: add it to the server, and give it View "
+    "Channel there. In a private thread, mention it once",
+    50013: "The bot lacks a permission in that Discord channel: give it Send Messages, Embed "
+    "Links, Attach Files, Read Message History, Create Public Threads and Send Messages in Threads",
+    THREAD_ARCHIVED: LOCKED,
+    160005: LOCKED,
+    160006: "The Discord server has as many active threads as it may: close some",
+}
+
+
+def undelivered(error: Exception) -> UndeliveredError:
+    slow_down = "Discord asked the bot to slow down"
+    if isinstance(error, discord.RateLimited):
+        return UndeliveredError(slow_down, retry_after=error.retry_after)
+    if not isinstance(error, discord.HTTPException):
+        return UndeliveredError(f"Could not reach Discord ({type(error).__name__})")
+    if reason := FINAL.get(error.code) or MENDABLE.get(error.code):
+        return UndeliveredError(reason, final=error.code in FINAL)
+    if error.status == 429:
+        wait = float(error.response.headers.get("Retry-After", 60))
+        return UndeliveredError(slow_down, retry_after=wait)
+    if error.status == 401:
+        return UndeliveredError(f"Discord refused the token: {MEND_TOKEN}")
+    if error.status >= 500:
+        return UndeliveredError(f"Discord is having trouble (HTTP {error.status})")
+    return UndeliveredError(f"Discord refused the message (code {error.code}): {error.text[:200]}")

@@ -1,0 +1,78 @@
+"""Discord as the process sees it."""
+
+import logging
+from collections.abc import Sequence
+
+import aiohttp
+import discord
+
+from adapters.discord import delivery, faults
+from adapters.discord.client import Client
+from adapters.discord.connection import API_URL, Connection, pacing
+from adapters.discord.directory import Directory
+from adapters.discord.ids import NAME
+from adapters.hub import Hub
+from core.model.delivery import Parcel, Receipt, UndeliveredError
+from core.model.events import Attachment, Message
+from core.model.people import ChannelInfo, Standing
+
+# The SDK sits out shorter rate limits itself; a longer one goes back to the courier.
+LONGEST_PAUSE = 30.0
+
+
+class DiscordPlatform:
+    name = NAME
+
+    def __init__(
+        self,
+        hub: Hub,
+        *,
+        token: str,
+        api_url: str | None,
+        gateway_url: str | None,
+        shard_id: int | None = None,
+        shard_count: int | None = None,
+    ) -> None:
+        # The SDK has one address for the whole process.
+        discord.http.Route.BASE = (api_url or API_URL).rstrip("/")
+        # Its debugging lines hold whole messages.
+        sdk_log = logging.getLogger("discord")
+        sdk_log.setLevel(max(sdk_log.getEffectiveLevel(), logging.INFO))
+        self.client = Client(
+            hub,
+            shard_id=shard_id,
+            shard_count=shard_count,
+            max_ratelimit_timeout=LONGEST_PAUSE,
+            http_trace=pacing(),
+        )
+        self._connection = Connection(self.client, token, gateway_url)
+
+    async def run(self) -> None:
+        await self._connection.run()
+
+    async def deliver(self, parcel: Parcel) -> Receipt:
+        try:
+            return await delivery.deliver(self._directory, parcel)
+        except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
+            raise faults.undelivered(error) from error
+
+    async def describe(self, channel: str) -> ChannelInfo:
+        return await self._directory.describe(channel)
+
+    async def standing(self, person: str, channel: str, groups: Sequence[str]) -> Standing:
+        return await self._directory.standing(person, channel, groups)
+
+    async def members(self, approver: str) -> list[str]:
+        return await self._directory.members(approver)
+
+    async def history(self, channel: str, thread: str) -> list[Message]:
+        return await self._directory.history(channel, thread)
+
+    async def download(self, attachment: Attachment) -> bytes:
+        return await self._directory.client.http.get_from_cdn(attachment.url)
+
+    @property
+    def _directory(self) -> Directory:
+        if self.client.application is None:
+            raise UndeliveredError(self._connection.fault)
+        return self.client.directory

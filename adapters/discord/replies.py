@@ -1,0 +1,93 @@
+"""Giving the engine's private reply to the person who acted."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+import discord
+
+from adapters.discord import render
+from adapters.discord.directory import Directory, answering
+from adapters.hub import Hub
+from core.model.cards import Card, Reply, code, link, note
+from core.model.events import Click, Command
+
+# Discord drops an interaction that has no answer after three seconds.
+PATIENCE = 2.0
+
+FAILED = "Something went wrong on my side. Please try again."
+TAP_AGAIN = note("That took too long for Discord to open the form. Please tap again.")
+SEND_AGAIN = note("That took too long for Discord to open the form. Please send the command again.")
+CANNOT_WHISPER = note(
+    "I could not send you a direct message. Use ",
+    code("/uncircle"),
+    " or a card's buttons, and only you will see the answer.",
+)
+
+log = logging.getLogger(__name__)
+
+
+async def answer_interaction(
+    hub: Hub, directory: Directory, interaction: discord.Interaction, event: Command | Click
+) -> None:
+    answering.set(interaction)
+    work = asyncio.create_task(hub.receive(event))
+    await asyncio.wait([work], timeout=PATIENCE)
+    if not work.done():
+        # The decision goes ahead even if Discord has stopped listening.
+        with suppress(discord.HTTPException):
+            await _defer(interaction)
+    try:
+        reply = await work
+    except Exception:
+        log.exception("Could not take in a Discord interaction")
+        # Discord has closed the form, so this is the only copy of what was typed.
+        typed = event.values if isinstance(event, Click) and event.values else {}
+        reply = Reply(sheet=Card(body=(FAILED,), details="\n\n".join(typed.values())))
+    try:
+        await _respond(directory, interaction, reply)
+    except discord.HTTPException as error:
+        log.warning("Discord did not take the answer to an interaction (code %s)", error.code)
+
+
+async def answer_message(directory: Directory, message: discord.Message, reply: Reply) -> None:
+    """Only an interaction can be answered privately in a channel, so write to them directly."""
+    card = reply.note or reply.sheet
+    if card is None or message.author.bot:
+        return
+    if not isinstance(message.channel, discord.DMChannel):
+        source = ("In answer to ", link("your message", message.jump_url))
+        card = card.model_copy(update={"notes": (*card.notes, source)})
+    nonce = render.nonce(f"answer {message.id}")
+    try:
+        await message.author.send(nonce=nonce, **_draw(directory, card).for_sending())
+    except discord.HTTPException:
+        with suppress(discord.Forbidden):
+            await message.reply(nonce=nonce, **_draw(directory, CANNOT_WHISPER).for_sending())
+
+
+async def _respond(directory: Directory, interaction: discord.Interaction, reply: Reply) -> None:
+    response = interaction.response
+    card = reply.note or reply.sheet
+    if reply.form:
+        if not response.is_done():
+            await response.send_modal(render.draw_form(reply.form))
+            return
+        card = TAP_AGAIN if interaction.message else SEND_AGAIN
+    if card:
+        send = interaction.followup.send if response.is_done() else response.send_message
+        await send(ephemeral=True, **_draw(directory, card).for_sending())
+        return
+    if not response.is_done():
+        await _defer(interaction)
+    if response.type is discord.InteractionResponseType.deferred_channel_message:
+        await interaction.delete_original_response()
+
+
+async def _defer(interaction: discord.Interaction) -> None:
+    # A button can be acknowledged silently; anything else shows "thinking" until it is answered.
+    await interaction.response.defer(ephemeral=True, thinking=interaction.message is None)
+
+
+def _draw(directory: Directory, card: Card) -> render.Drawing:
+    return render.draw_sheet(card, directory.known_roles_in(card))

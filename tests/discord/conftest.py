@@ -1,0 +1,29 @@
+import pytest
+
+from tests.discord.driver import open_chat
+from tests.discord.loopback import serve_discord
+
+
+@pytest.fixture
+async def chat(tmp_path):
+    async with open_chat(tmp_path) as chat:
+        yield chat
+
+
+@pytest.fixture
+async def server():
+    async with serve_discord() as server:
+        yield server
+
+
+@pytest.fixture
+def heard(chat, monkeypatch):
+    """List the events that reach the engine from now on."""
+    events, receive = [], chat.bot.hub.receive
+
+    async def overhear(event):
+        events.append(event)
+        return await receive(event)
+
+    monkeypatch.setattr(chat.bot.hub, "receive", overhear)
+    return events

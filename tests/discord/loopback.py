@@ -1,0 +1,219 @@
+"""A Discord on a loopback port, for what simcord leaves out: sockets, HTTP and their faults.
+
+The world and the checks on each request are simcord's. Nonces and archived threads are added here.
+"""
+
+import asyncio
+import base64
+import io
+import json
+import re
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+
+import discord
+from aiohttp import web
+from simcord import interactions
+from simcord.backend import Backend, serializers
+from simcord.backend.errors import BackendError
+from simcord.http import router
+
+TOKEN = base64.b64encode(b"81234567890123456").decode().rstrip("=") + ".made.up"
+IDENTIFY, RESUME = 2, 6
+
+
+def answer(body, status=200, **headers):
+    # The SDK reads JSON only under exactly this type.
+    headers["Content-Type"] = "application/json"
+    return web.Response(body=json.dumps(body).encode(), status=status, headers=headers)
+
+
+class Loopback:
+    def __init__(self):
+        self.world = Backend()
+        self.guild = self.world.create_guild("Acme")
+        self.room = self.world.create_channel(self.guild.id, "design")
+        self.channel = f"discord:{self.room.id}"
+        manage = discord.Permissions(manage_messages=True).value
+        self.moderators = self.world.create_role(self.guild.id, "moderators", permissions=manage)
+        self.ana = self.world.make_user("ana")
+        self.world.add_member(self.guild.id, self.ana.id, roles=[self.moderators.id])
+        self.world.subscribers.append(self._dispatch)
+
+        self.intent_on = True
+        self.gateway_up = True
+        self.logins_left = 1000
+        self.application = {}
+        # Every IDENTIFY and RESUME, as (opcode, data).
+        self.greetings = []
+        self.nonces = {}
+        # Each is called in place of the next new post, with a function that carries it out.
+        self.mishaps = []
+        self._events, self._outgoing, self._socket = [], None, None
+
+    def say(self, text):
+        return self.world.create_message(self.room.id, self.ana.id, text)
+
+    def interact(self, kind, data, message=None):
+        record, payload = interactions.base_payload(
+            self.world,
+            type=kind,
+            channel_id=message.channel_id if message else self.room.id,
+            guild_id=self.guild.id,
+            user_id=self.ana.id,
+            data=data,
+        )
+        if message:
+            record.source_message_id = message.id
+            payload["message"] = serializers.message_payload(self.world, message)
+        self.world.emit("INTERACTION_CREATE", payload)
+        return record
+
+    def click(self, message, label):
+        buttons = (button for row in message.components for button in row["components"])
+        action = next(button["custom_id"] for button in buttons if label in button["label"])
+        return self.interact(3, {"custom_id": action, "component_type": 2}, message)
+
+    def posted(self, channel_id=None):
+        messages = self.world.messages.get(channel_id or self.room.id, {}).values()
+        ours = (message for message in messages if message.author_id == self.world.bot_user.id)
+        return [message for message in ours if not message.system_metadata]
+
+    def drop(self):
+        """Cut the gateway's connection with no goodbye."""
+        self._outgoing = None
+        self._socket.abort()
+
+    async def refuse_session(self):
+        await self._outgoing.put({"op": 9, "d": False})
+
+    def _dispatch(self, event, payload):
+        self._events.append({"op": 0, "t": event, "s": len(self._events) + 1, "d": payload})
+        if self._outgoing:
+            self._outgoing.put_nowait(self._events[-1])
+
+    async def gateway(self, request):
+        if not self.gateway_up:
+            request.transport.abort()
+            return web.Response(status=503)
+        socket, outgoing = web.WebSocketResponse(), asyncio.Queue()
+        await socket.prepare(request)
+        self._socket = request.transport
+        outgoing.put_nowait({"op": 10, "d": {"heartbeat_interval": 41250}})
+
+        async def send():
+            while True:
+                await socket.send_json(await outgoing.get())
+
+        sender = asyncio.create_task(send())
+        try:
+            async for frame in socket:
+                packet = frame.json()
+                if packet["op"] not in (IDENTIFY, RESUME):
+                    outgoing.put_nowait({"op": 11})
+                elif code := self._greet(packet["op"], packet["d"], outgoing):
+                    await socket.close(code=code)
+        finally:
+            sender.cancel()
+        return socket
+
+    def _greet(self, opcode, data, outgoing):
+        self.greetings.append((opcode, data))
+        if data["token"] != TOKEN:
+            return 4004
+        if data.get("intents", 0) & discord.Intents.message_content.flag and not self.intent_on:
+            return 4014
+        self._outgoing = outgoing
+        if opcode == RESUME:
+            for event in self._events[data["seq"] :]:
+                outgoing.put_nowait(event)
+            return self._dispatch("RESUMED", {})
+        ready = {
+            "user": serializers.user_payload(self.world.bot_user),
+            "guilds": [{"id": str(self.guild.id), "unavailable": True}],
+            "session_id": f"session-{len(self.greetings)}",
+            "resume_gateway_url": self.gateway_url,
+        }
+        self._dispatch("READY", ready)
+        server = serializers.guild_create_payload(self.world, self.guild)
+        return self._dispatch("GUILD_CREATE", {**server, "unavailable": False})
+
+    async def rest(self, request):
+        path, body, files = "/" + request.match_info["path"], None, []
+        if request.content_type == "multipart/form-data":
+            form = dict(await request.post())
+            body = json.loads(form.pop("payload_json"))
+            files = [discord.File(io.BytesIO(f.file.read()), f.filename) for f in form.values()]
+        elif request.can_read_body:
+            body = await request.json()
+        open_route = path.startswith(("/interactions/", "/webhooks/"))
+        if not open_route and request.headers.get("Authorization") != f"Bot {TOKEN}":
+            return answer({"code": 0, "message": "401: Unauthorized"}, 401)
+        call = SimpleNamespace(json=body, params=dict(request.query), files=files)
+
+        def carry_out():
+            try:
+                result = self._route(request.method, path, call)
+            except BackendError as error:
+                return answer(error.to_json(), error.status)
+            return web.Response(status=204) if result is None else answer(result)
+
+        if self.mishaps and request.method == "POST" and path.endswith(("/messages", "/threads")):
+            return self.mishaps.pop(0)(request, carry_out)
+        return carry_out()
+
+    def _route(self, method, path, call):
+        if path == "/gateway/bot":
+            limit = {"remaining": self.logins_left, "reset_after": 3_600_000}
+            return {"url": self.gateway_url, "shards": 1, "session_start_limit": limit}
+        if path == "/users/@me":
+            return serializers.user_payload(self.world.bot_user)
+        if method != "GET" and (found := re.match(r"/channels/(\d+)", path)):
+            self._mind_the_archive(method, path, int(found[1]))
+        sent = call.json if isinstance(call.json, dict) else {}
+        nonce = sent.get("enforce_nonce") and sent["nonce"]
+        if nonce in self.nonces:
+            return self.nonces[nonce]
+        result = router.dispatch(self.world, method, path, **vars(call))
+        if nonce:
+            assert len(nonce) <= 25
+            self.nonces[nonce] = result
+        return result | self.application if path == "/oauth2/applications/@me" else result
+
+    def _mind_the_archive(self, method, path, channel_id):
+        state = self.world.get_channel(channel_id).thread_metadata
+        if not (state and state.archived):
+            return
+        if method == "PATCH" and "/messages/" in path:
+            raise BackendError(400, 50083, "Thread is archived")
+        if state.locked:
+            raise BackendError(403, 160005, "Thread is locked")
+        self.world.edit_channel(channel_id, {}, thread_metadata={"archived": False})
+
+
+def lose_the_answer(request, carry_out):
+    response = carry_out()
+    request.transport.abort()
+    return response
+
+
+def rate_limit(seconds):
+    body = {"message": "You are being rate limited.", "retry_after": seconds, "global": False}
+    return lambda *_: answer(body, 429, Via="1.1 google")
+
+
+@asynccontextmanager
+async def serve_discord():
+    server, app = Loopback(), web.Application()
+    app.router.add_get("/gateway", server.gateway)
+    app.router.add_route("*", "/api/v10/{path:.*}", server.rest)
+    runner = web.AppRunner(app, shutdown_timeout=0.1)
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    port = runner.addresses[0][1]
+    server.api_url = f"http://127.0.0.1:{port}/api/v10"
+    server.gateway_url = f"ws://127.0.0.1:{port}/gateway"
+    try:
+        yield server
+    finally:
+        await runner.cleanup()

@@ -1,0 +1,213 @@
+"""The real `run()`, over sockets, against a Discord on loopback."""
+
+import asyncio
+import logging
+from datetime import UTC, datetime
+
+import discord
+import pytest
+from pydantic import SecretStr
+
+from adapters.discord import connection, replies
+from core.model.cards import Form, Input, Reply, note
+from core.model.delivery import UndeliveredError
+from tests.discord.loopback import IDENTIFY, RESUME, TOKEN, lose_the_answer, rate_limit
+from tests.discord.parcels import DONE, always_reply, parcel, revised
+from tests.harness import Bot, eventually
+
+
+@pytest.fixture(autouse=True)
+def _quick_retries(monkeypatch):
+    monkeypatch.setattr(connection, "FIRST_WAIT", 0.01)
+
+
+def bot_for(server, home, token=TOKEN, **settings):
+    urls = {"discord_api_url": server.api_url, "discord_gateway_url": server.gateway_url}
+    return Bot(home, discord_token=SecretStr(token), **urls | settings)
+
+
+async def online(bot):
+    await eventually(lambda: "discord" in bot.hub.online)
+
+
+@pytest.fixture
+async def bot(server, tmp_path):
+    async with bot_for(server, tmp_path) as bot:
+        await online(bot)
+        yield bot
+
+
+@pytest.fixture
+def adapter(bot):
+    return bot.hub.platforms["discord"]
+
+
+def cards_in(server):
+    messages = (one for room in server.world.messages for one in server.posted(room))
+    return [message for message in messages if message.components]
+
+
+async def ask_and_approve(server):
+    server.say(f"<@{server.world.bot_user.id}> ask Ship the secret plan?")
+    [card] = await eventually(lambda: cards_in(server))
+    click = server.click(card, "Approve")
+    await eventually(lambda: click.responded and not cards_in(server))
+
+
+async def test_from_login_to_a_logged_decision(server, tmp_path, caplog):
+    caplog.set_level(logging.DEBUG)
+    caplog.set_level(logging.NOTSET, "discord")
+    async with bot_for(server, tmp_path, f" Bot {TOKEN}\n") as bot:
+        await online(bot)
+        await ask_and_approve(server)
+        assert len(await bot.log()) == 1
+        assert await eventually(lambda: server.world.find_command("uncircle", None))
+    assert TOKEN not in caplog.text
+    assert "secret plan" not in caplog.text
+
+
+async def test_without_the_intent_it_says_so_and_mentions_and_buttons_work(
+    server, tmp_path, caplog
+):
+    server.intent_on = False
+    async with bot_for(server, tmp_path) as bot:
+        await online(bot)
+        await ask_and_approve(server)
+    content = discord.Intents.message_content.flag
+    assert [bool(data["intents"] & content) for _, data in server.greetings] == [True, False]
+    assert "turn on Message Content Intent" in caplog.text
+
+
+async def test_a_dropped_socket_is_offline_until_it_resumes_and_misses_nothing(server, bot):
+    heard = always_reply(bot.hub, Reply())
+    server.gateway_up = False
+    server.drop()
+    await eventually(lambda: "discord" not in bot.hub.online)
+    server.say("Meanwhile")
+    server.gateway_up = True
+    await online(bot)
+    assert [one.text for one in await eventually(lambda: heard)] == ["Meanwhile"]
+    assert [opcode for opcode, _ in server.greetings] == [IDENTIFY, RESUME]
+
+
+async def test_a_refused_session_logs_in_afresh(server, bot):
+    await server.refuse_session()
+    await eventually(lambda: len(server.greetings) == 2)
+    await online(bot)
+    assert server.greetings[1][0] == IDENTIFY
+
+
+@pytest.mark.parametrize("token", ["wrong", "“curly”\nquotes"])
+async def test_a_bad_token_says_how_to_mend_it_and_stops_nothing(server, tmp_path, caplog, token):
+    async with bot_for(server, tmp_path, token) as bot:
+        await eventually(lambda: caplog.text.count("Reset Token") > 1)
+        with pytest.raises(UndeliveredError, match="DISCORD_TOKEN"):
+            await bot.hub.platforms["discord"].deliver(parcel(server.channel))
+        assert (await bot.checkpoint(await bot.ask()))["delivered"]
+        assert "discord" not in bot.hub.online
+    assert server.greetings == []
+
+
+async def test_requests_work_with_no_gateway_and_so_no_cache(server, tmp_path, caplog):
+    server.gateway_up = False
+    async with bot_for(server, tmp_path) as bot:
+        await eventually(lambda: "Could not reach Discord" in caplog.text)
+        adapter = bot.hub.platforms["discord"]
+        assert (await adapter.describe(server.channel)).public
+        assert (await adapter.standing(f"discord:{server.ana.id}", server.channel, [])).may_decide
+        first = parcel(server.channel, thread=str(server.say("Root").id))
+        await adapter.deliver(revised(first, await adapter.deliver(first)))
+        [card] = server.posted(int(first.thread))
+        assert card.components == []
+        server.gateway_up = True
+        await online(bot)
+
+
+@pytest.mark.parametrize("logins_left", [1000, 3])
+async def test_discord_names_its_gateway_and_its_count_of_logins_is_heeded(
+    server, tmp_path, caplog, logins_left
+):
+    server.logins_left = logins_left
+    async with bot_for(server, tmp_path, discord_gateway_url=None):
+        await eventually(lambda: server.greetings or "nearly used up" in caplog.text)
+    assert bool(server.greetings) == (logins_left == 1000)
+
+
+@pytest.mark.parametrize("uptimes", [[0], [5], [119], [120], [1000, *[0] * 8], [240, 0, 0]])
+def test_no_run_of_drops_reaches_a_thousand_logins_in_a_day(uptimes):
+    backoff, elapsed = connection.Backoff(), 0
+    for login in range(1000):
+        connected = uptimes[login % len(uptimes)]
+        elapsed += connected + backoff.after(connected)
+    assert elapsed > 24 * 3600
+
+
+async def test_a_post_whose_answer_was_lost_is_not_made_twice(server, adapter):
+    sent = parcel(server.channel)
+    server.mishaps.append(lose_the_answer)
+    with pytest.raises(UndeliveredError, match="Could not reach"):
+        await adapter.deliver(sent)
+    # At first the nonce is enough; once Discord forgets it, history is.
+    await adapter.deliver(sent)
+    server.nonces.clear()
+    await adapter.deliver(sent.model_copy(update={"card": DONE, "tried_at": datetime.now(UTC)}))
+    [card] = server.posted()
+    assert card.components == []
+
+
+async def test_a_short_rate_limit_is_sat_out_and_a_long_one_handed_back(server, adapter):
+    server.mishaps.append(rate_limit(0.01))
+    await adapter.deliver(parcel(server.channel))
+    server.mishaps.append(rate_limit(90))
+    with pytest.raises(UndeliveredError) as raised:
+        await adapter.deliver(parcel(server.channel))
+    assert (raised.value.retry_after, raised.value.final, len(server.posted())) == (90, False, 1)
+
+
+async def test_a_burst_is_held_to_fifty_requests_a_second(server, adapter):
+    clock = asyncio.get_running_loop().time
+    started = clock()
+    await asyncio.gather(*(adapter.members(f"discord:{n}") for n in range(1, 52)))
+    assert clock() - started >= 1
+
+
+async def test_an_archived_thread_is_woken_for_an_edit_unless_it_is_locked(server, adapter):
+    first = parcel(server.channel, thread=str(server.say("Root").id))
+    edit, thread = revised(first, await adapter.deliver(first)), int(first.thread)
+
+    server.world.edit_channel(thread, {}, thread_metadata={"archived": True, "locked": True})
+    for sent in (edit, parcel(server.channel, thread=first.thread)):
+        with pytest.raises(UndeliveredError, match="unlock") as raised:
+            await adapter.deliver(sent)
+        assert not raised.value.final
+
+    server.world.edit_channel(thread, {}, thread_metadata={"locked": False})
+    await adapter.deliver(edit)
+    [card] = server.posted(thread)
+    assert card.components == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "told"),
+    [
+        (Reply(note=note("Not yours")), "Not yours"),
+        (Reply(form=Form(title="Why?", inputs=(Input(key="a", label="A"),))), "tap again"),
+    ],
+)
+async def test_a_slow_engine_is_deferred_and_then_answered(
+    server, bot, adapter, monkeypatch, reply, told
+):
+    assert replies.PATIENCE < 3
+    monkeypatch.setattr(replies, "PATIENCE", 0.01)
+    await adapter.deliver(parcel(server.channel))
+
+    async def wait_until_deferred(_):
+        await eventually(lambda: click.responded)
+        return reply
+
+    bot.hub.receive = wait_until_deferred
+    click = server.click(server.posted()[0], "Go")
+    [answer] = await eventually(lambda: click.followup_ids)
+    answer = server.world.get_message(server.room.id, answer)
+    assert answer.is_ephemeral
+    assert told in answer.content

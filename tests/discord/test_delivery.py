@@ -1,0 +1,161 @@
+"""Where a card lands, and that it lands once."""
+
+from functools import partial
+
+import pytest
+from simcord.enums import ChannelType
+
+from core.model.cards import Card, File, note, ping
+from core.model.delivery import UndeliveredError
+from core.model.people import Person
+from tests.discord.parcels import CARD, DONE, parcel, revised
+
+
+async def refusal(chat, sent):
+    with pytest.raises(UndeliveredError) as raised:
+        await chat.adapter.deliver(sent)
+    return raised.value
+
+
+def again(chat, sent, card=DONE):
+    return sent.model_copy(update={"card": card, "tried_at": chat.env.now()})
+
+
+async def test_a_thread_is_started_once_from_its_root_and_named_after_the_card(chat):
+    root = await chat.say("ana", "Root")
+    for title in ("A long question " * 18, "Second"):
+        receipt = await chat.adapter.deliver(parcel(chat.channel, Card(title=title), thread=root))
+    [thread] = chat.room.threads
+    assert (str(thread.id), receipt.channel, receipt.thread) == (root, chat.channel, root)
+    assert thread.name.startswith("A long question")
+    assert len(thread.name) <= 100
+    assert len(await chat.cards(root)) == 2
+    assert receipt.link.endswith(f"/{chat.guild.id}/{root}/{receipt.ref}")
+
+
+@pytest.mark.parametrize("knows_its_thread", [False, True])
+async def test_a_card_that_roots_a_thread_is_edited_in_the_parent(chat, knows_its_thread):
+    first = parcel(chat.channel)
+    receipt = await chat.adapter.deliver(first)
+    await chat.adapter.deliver(parcel(chat.channel, note("Below"), thread=receipt.ref))
+    where = receipt.model_copy(update={"thread": receipt.ref * knows_its_thread})
+    assert await chat.adapter.deliver(revised(first, where)) == where
+    assert [(one.text, one.buttons) for one in await chat.cards()] == [("Shipped", [])]
+
+
+async def test_a_card_can_become_a_remark_and_back(chat):
+    first = parcel(chat.channel)
+    receipt = await chat.adapter.deliver(first)
+    for card in (note("Withdrawn"), CARD):
+        await chat.adapter.deliver(revised(first, receipt, card))
+        assert [one.text for one in await chat.cards()] == [card.as_text()]
+
+
+async def test_a_forum_gets_one_post_which_is_its_own_topic(chat, heard):
+    forum = chat.guild.create_forum_channel("ideas")
+    create_post, create_thread = chat.backend.create_forum_post, chat.backend.create_thread
+
+    def share_the_id(forum_id, name, first_message, **options):
+        """On Discord a post and its first message have one id; simcord gives them two."""
+        chat.backend.create_thread = partial(create_thread, message_id=first_message.id)
+        return create_post(forum_id, name, first_message, **options)
+
+    chat.backend.create_forum_post = share_the_id
+    first = parcel(f"discord:{forum.id}")
+    receipt = await chat.adapter.deliver(first)
+    assert await chat.adapter.deliver(again(chat, first, CARD)) == receipt
+    await chat.adapter.deliver(revised(first, receipt))
+    await chat.adapter.deliver(parcel(first.channel, note("Below"), thread=receipt.ref))
+    await chat.say("ana", "Good", receipt.ref)
+    [post] = forum.threads
+    assert post.name == "Ship it?"
+    assert [one.text for one in await chat.cards(receipt.ref)] == ["Shipped", "Below"]
+    assert (heard[0].channel, heard[0].thread) == (receipt.channel, receipt.thread)
+    assert [one.text for one in await chat.adapter.history(first.channel, receipt.ref)] == ["Good"]
+
+
+async def test_a_thread_cannot_be_used_to_reach_another_channel(chat):
+    bot = chat.backend.bot_user.id
+    other = chat.guild.create_text_channel("board")
+    theirs = chat.backend.create_thread(other.id, "Pay", bot)
+    private = chat.backend.create_thread(chat.room.id, "hr", bot, type=ChannelType.PRIVATE_THREAD)
+    for target in (other.id, theirs.id, private.id):
+        assert (await refusal(chat, parcel(chat.channel, thread=str(target)))).final
+        assert chat.posted(target) == []
+    receipt = await chat.adapter.deliver(parcel(f"discord:{private.id}"))
+    assert (receipt.channel, receipt.thread) == (f"discord:{private.id}", str(private.id))
+
+
+@pytest.mark.parametrize("card", [CARD, note("Hello"), Card(details="ls")], ids=Card.as_text)
+async def test_a_lost_post_is_found_far_back_and_brought_up_to_date(chat, card):
+    first, twin = parcel(chat.channel, card), parcel(chat.channel, card)
+    receipt = await chat.adapter.deliver(first)
+    for _ in range(150):
+        chat.backend.create_message(chat.room.id, chat.members["ben"].id, "hi", broadcast=False)
+    # The same words under another key are another card.
+    await chat.adapter.deliver(again(chat, twin, card))
+    assert await chat.adapter.deliver(again(chat, first)) == receipt
+    assert [one.text for one in await chat.cards()] == ["Shipped", card.as_text()]
+
+
+async def test_a_file_is_posted_once(chat):
+    sent = parcel(chat.channel, Card(file=File(name="design.md", text="# Café")))
+    await chat.adapter.deliver(sent)
+    await chat.adapter.deliver(again(chat, sent, sent.card))
+    assert [one.files for one in await chat.cards()] == [{"design.md": "# Café"}]
+
+
+async def test_only_spans_ping_on_posts_and_on_edits(chat):
+    named = [ping(Person(id=chat.person("ben"), name="ben")), " ", ping(Person(id=chat.group))]
+    shout = f" @everyone @here {chat.members['cy'].mention} {chat.moderators.mention}"
+    first = parcel(chat.channel, Card(title=shout, lead=(*named, shout)))
+    receipt = await chat.adapter.deliver(first)
+    assert (await chat.cards())[0].pings == ["ben", "oncall"]
+    await chat.adapter.deliver(revised(first, receipt, note(shout)))
+    assert chat.env.http_requests[-1].json["allowed_mentions"] == {
+        "parse": [],
+        "users": [],
+        "roles": [],
+    }
+
+
+async def test_a_direct_copy_is_posted_and_edited(chat):
+    first = parcel(chat.channel, recipient=chat.person("ben"))
+    await chat.adapter.deliver(revised(first, await chat.adapter.deliver(first)))
+    assert [one.text for one in await chat.direct("ben")] == ["Shipped"]
+    assert await chat.cards() == []
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "words", "final"),
+    [
+        (403, 50007, "no direct messages", True),
+        (403, 50278, "no direct messages", True),
+        (404, 10003, "deleted", True),
+        (413, 40005, "larger", True),
+        (403, 50001, "View Channel", False),
+        (403, 50013, "Embed Links", False),
+        (401, 0, "DISCORD_TOKEN", False),
+        (429, 0, "slow down", False),
+        (503, 0, "trouble", False),
+        (400, 200000, "code 200000", False),
+    ],
+)
+async def test_a_refusal_says_how_to_mend_it(chat, status, code, words, final):
+    chat.env.inject_error("POST", "/channels/*/messages", status=status, code=code)
+    error = await refusal(chat, parcel(chat.channel, recipient=chat.person("ben")))
+    assert words in str(error)
+    assert error.final == final
+
+
+async def test_a_place_that_is_not_there_is_final(chat):
+    category = chat.guild.create_category("Teams")
+    for sent in (
+        parcel("discord:404"),
+        parcel("discord:general"),
+        parcel(f"discord:{category.id}"),
+        parcel(chat.channel, thread="404"),
+        parcel(chat.channel, thread="../1"),
+        parcel(chat.channel, ref="404"),
+    ):
+        assert (await refusal(chat, sent)).final
