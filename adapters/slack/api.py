@@ -47,7 +47,8 @@ class Identity:
     url: str
 
     def wrote(self, message: Json) -> bool:
-        return message.get("user") == self.user or message.get("bot_id", 0) == self.bot
+        signatures = filter(None, (message.get("user"), message.get("bot_id")))
+        return any(signature in (self.user, self.bot) for signature in signatures)
 
     def permalink(self, channel: str, ts: str, thread: str = "") -> str:
         link = f"{self.url.rstrip('/')}/archives/{channel}/p{ts.replace('.', '')}"

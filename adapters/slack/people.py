@@ -39,7 +39,8 @@ def account_of(user: Json, me: Identity) -> Account:
     name = profile.get("display_name") or profile.get("real_name") or user.get("real_name")
     is_bot = bool(user.get("is_bot")) or user["id"] == SLACKBOT
     local = (user.get("team_id") or me.team) == me.team
-    sister = (user.get("enterprise_user") or {}).get("enterprise_id", 0) == me.enterprise
+    organisation = (user.get("enterprise_user") or {}).get("enterprise_id")
+    sister = bool(organisation) and organisation == me.enterprise
     limited = any(map(user.get, ("is_restricted", "is_ultra_restricted", "is_stranger")))
     return Account(
         Person(id=address(user["id"]), name=name or user.get("name") or "", is_bot=is_bot),

@@ -1,0 +1,93 @@
+"""The real adapter between the stand-in and a hub that only records."""
+
+import asyncio
+from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+import pytest
+
+from adapters.slack.platform import SlackPlatform
+from core.model.cards import Reply
+from tests.harness import eventually
+from tests.slack.standin import APP_TOKEN, BOT_TOKEN
+from tests.slack.user import User
+from tests.slack.workspace import PEOPLE, workspace
+
+
+class RecordingHub:
+    """Gives `reply` to every event, once `gate` is open. `errors` are raised first."""
+
+    def __init__(self):
+        self.engine = SimpleNamespace(clock=lambda: datetime.now(UTC))
+        self.events, self.noted, self.errors, self.history = [], [], [], [False]
+        self.reply = Reply()
+        self.gate = asyncio.Event()
+        self.gate.set()
+
+    @property
+    def online(self):
+        return self.history[-1]
+
+    async def receive(self, event):
+        self.events.append(event)
+        await self.gate.wait()
+        if self.errors:
+            raise self.errors.pop()
+        return self.reply
+
+    async def note_channel(self, info):
+        self.noted.append(info)
+
+    def set_online(self, platform, online):
+        if online != self.online:
+            self.history.append(online)
+
+
+@asynccontextmanager
+async def running(slack, hub, **changes):
+    settings = {"bot_token": BOT_TOKEN, "app_token": APP_TOKEN, "signing_secret": None} | changes
+    platform = SlackPlatform(hub, api_url=slack.api_url, **settings)
+    task = asyncio.create_task(platform.run())
+    try:
+        yield platform
+        assert not task.done()
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+
+
+async def replied(platform):
+    await eventually(lambda: not platform.listener.errands)
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    """Lift the time limits on look-ups, which a loaded machine could miss."""
+    monkeypatch.setattr("adapters.slack.people.NAME_SECONDS", 20)
+    monkeypatch.setattr("adapters.slack.channels.LISTING_SECONDS", 20)
+    monkeypatch.setattr("adapters.slack.listen.LOOKUP_SECONDS", 20)
+
+
+@pytest.fixture
+async def slack(patient):
+    async with workspace() as slack:
+        yield slack
+
+
+@pytest.fixture
+def hub():
+    return RecordingHub()
+
+
+@pytest.fixture
+async def platform(slack, hub):
+    async with running(slack, hub) as platform:
+        await eventually(lambda: hub.online)
+        yield platform
+
+
+@pytest.fixture
+def ana(slack):
+    return User(slack, PEOPLE["ana"])

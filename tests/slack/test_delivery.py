@@ -1,0 +1,165 @@
+"""Cards go out once, whatever happens to the reply."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from core.model.cards import Button, Card, File, named, ping
+from core.model.delivery import Parcel, UndeliveredError
+from core.model.errors import RefusedError
+from core.model.events import Attachment
+from core.model.people import Person
+from tests.slack.blockkit import read
+from tests.slack.standin import StandIn
+
+OPEN = Card(title="Ship it?", buttons=(Button(action="a", label="Approve"),))
+DESIGN = Card(title="The design", file=File(name="design.md", text="# Désign"))
+
+
+def parcel(card=OPEN, **fields):
+    return Parcel(**{"key": "k1", "channel": "slack:C01", "card": card} | fields)
+
+
+def retried(card=OPEN, **fields):
+    return parcel(card, tried_at=datetime.now(UTC), **fields)
+
+
+async def refusal(platform, parcel):
+    with pytest.raises(UndeliveredError) as caught:
+        await platform.deliver(parcel)
+    return caught.value
+
+
+async def test_a_post_then_an_edit(slack, platform):
+    receipt = await platform.deliver(parcel())
+    assert await platform.deliver(parcel(Card(label="Approved"), ref=receipt.ref)) == receipt
+    (message,) = slack.channels["C01"].messages
+    assert (message["text"], read(message).buttons) == ("Approved", [])
+    (post,) = slack.called("chat.postMessage")
+    assert (post["unfurl_links"], post["unfurl_media"], post["mrkdwn"]) == (False, False, False)
+
+
+@pytest.mark.parametrize("place", ["channel", "thread", "deleted thread", "direct"])
+async def test_a_lost_reply_does_not_post_twice(slack, platform, place):
+    root = slack.store("C01", user="U01", text="root")["ts"]
+    where = {
+        "thread": {"thread": root},
+        "deleted thread": {"thread": "1.000001"},
+        "direct": {"recipient": "slack:U02"},
+    }.get(place, {})
+    await platform.deliver(parcel(key="k0", **where))
+    slack.lose_reply("chat.postMessage")
+    assert not (await refusal(platform, parcel(**where))).final
+    slack.page_size = 1
+    await platform.deliver(parcel(key="k2", **where))
+    receipt = await platform.deliver(retried(Card(title="Approved"), **where))
+    assert len(slack.called("chat.postMessage")) == 3
+    message = slack.channels[receipt.channel.removeprefix("slack:")].find(receipt.ref)
+    assert (message["metadata"]["event_payload"]["key"], message["text"]) == ("k1", "Approved")
+
+
+async def test_an_attempt_that_never_arrived_is_posted(slack, platform):
+    theirs = {"event_type": "x", "event_payload": {"key": "k1"}}
+    slack.store("C01", user="U09", bot_id="B09", text="not ours", metadata=theirs)
+    await platform.deliver(retried())
+    assert len(slack.called("chat.postMessage")) == 1
+
+
+async def test_an_old_attempt_is_found(slack, platform):
+    await platform.deliver(parcel())
+    then = datetime.now(UTC) - timedelta(days=2)
+    slack.channels["C01"].messages[0]["ts"] = f"{then.timestamp() - 30:.6f}"
+    await platform.deliver(parcel(tried_at=then))
+    assert len(slack.called("chat.postMessage")) == 1
+
+
+async def test_nothing_is_posted_while_the_first_attempt_cannot_be_looked_for(slack, platform):
+    slack.fail("conversations.history", "internal_error")
+    await refusal(platform, retried())
+    assert not slack.called("chat.postMessage")
+
+
+@pytest.mark.parametrize(
+    "lost", ["chat.postMessage", "files.getUploadURLExternal", "files.completeUploadExternal"]
+)
+async def test_a_file_is_shared_once(slack, platform, lost):
+    root = slack.store("C01", user="U01", text="root")["ts"]
+    await platform.deliver(parcel(DESIGN, key="an earlier design", thread=root))
+    slack.lose_reply(lost)
+    await refusal(platform, parcel(DESIGN, thread=root))
+    await platform.deliver(retried(DESIGN, thread=root))
+    card, share = slack.channels["C01"].messages[3:]
+    assert (card["text"], share["thread_ts"]) == ("The design", root)
+    assert slack.files[share["files"][0]["id"]].decode() == "# Désign"
+
+
+async def test_a_rate_limit_gives_its_pause(slack, platform):
+    slack.rate_limit("chat.postMessage", retry_after=17)
+    assert (await refusal(platform, parcel())).retry_after == 17
+    slack.seconds_between_posts = 1000
+    slack.add_channel("C02", "other", ["UBOT"])
+    await platform.deliver(parcel())
+    await platform.deliver(parcel(channel="slack:C02"))
+    assert (await refusal(platform, parcel())).retry_after == 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "advice", "final"),
+    [
+        ({"channel": "slack:CPUBLIC"}, "/invite @Uncircle", False),
+        ({"channel": "slack:CNONE"}, "Check its id", False),
+        ({"channel": "slack:COLD"}, "unarchive", False),
+        ({"ref": "1.000001"}, "deleted", True),
+        ({"recipient": "slack:U99"}, "check its id", True),
+        ({"recipient": "slack:UBOT"}, "takes no direct messages", True),
+    ],
+)
+async def test_a_refusal_says_how_to_mend_it(slack, platform, fields, advice, final):
+    slack.add_channel("CPUBLIC", "public", ["U01"])
+    slack.add_channel("COLD", "old", ["UBOT"], is_archived=True)
+    error = await refusal(platform, parcel(**fields))
+    assert (advice in str(error), error.final) == (True, final)
+
+
+async def test_a_missing_scope_and_an_outage_are_named(slack, platform):
+    slack.scopes.remove("chat:write")
+    assert "scope chat:write" in str(await refusal(platform, parcel()))
+    slack.down = True
+    assert "could not be reached" in str(await refusal(platform, parcel()))
+
+
+async def test_people_known_only_by_id_get_their_names(slack, platform):
+    ben, group, cy = (Person(id=f"slack:{who}") for who in ("U02", "S01", "U03"))
+    card = Card(body=(named(ben), " ", named(group)), notes=((ping(cy),),))
+    await platform.deliver(parcel(card))
+    reading = read(slack.channels["C01"].messages[0], {"U03": "cy"})
+    assert (reading.text, reading.pings) == ("ben oncall\n@cy", ["U03"])
+
+
+def attachment(slack, content, **changes):
+    url = slack.add_file("a.md", content)["url_private_download"]
+    return Attachment(**{"name": "a.md", "url": url} | changes)
+
+
+async def test_a_download_is_limited_whatever_size_it_claims(slack, platform):
+    assert len(await platform.download(attachment(slack, b"x" * 2**20))) == 2**20
+    for big in (attachment(slack, b"x", size=2**20 + 1), attachment(slack, b"x" * (2**20 + 1))):
+        with pytest.raises(RefusedError, match="limit of 1 MB"):
+            await platform.download(big)
+    assert len(slack.called("download")) == 2
+
+
+async def test_the_token_goes_to_no_other_host(slack, platform):
+    async with StandIn() as other:
+        elsewhere = attachment(other, b"x")
+        disguised = elsewhere.url.replace("//", "//files.slack.com@")
+        for url in (elsewhere.url, disguised, "", "not a url"):
+            with pytest.raises(RefusedError, match="not stored in Slack"):
+                await platform.download(Attachment(name="a.md", url=url))
+        assert not other.calls
+
+
+async def test_the_sign_in_page_is_not_taken_for_the_file(slack, platform):
+    slack.scopes.remove("files:read")
+    with pytest.raises(RefusedError, match="files:read"):
+        await platform.download(attachment(slack, b"x"))

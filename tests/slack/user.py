@@ -1,0 +1,133 @@
+"""What a person does in the stand-in's workspace, as the payloads that Slack sends for it."""
+
+from dataclasses import dataclass
+
+from tests.slack.blockkit import check_view, unescape
+from tests.slack.standin import StandIn
+from tests.slack.webapi import TEAM
+
+
+@dataclass
+class User:
+    """Each action returns once the bot has acknowledged it. Text is in Slack's own markup."""
+
+    slack: StandIn
+    id: str
+
+    @property
+    def notes(self):
+        return self.slack.ephemerals[self.id]
+
+    @property
+    def windows(self):
+        return self.slack.windows[self.id]
+
+    async def say(self, channel, text, thread="", files=None, **extra):
+        if files:
+            shared = [self.slack.add_file(name, content) for name, content in files.items()]
+            extra |= {"subtype": "file_share", "files": shared}
+        message = self.slack.store(channel, thread, user=self.id, text=text, **extra)
+        await self._message_event(channel, **message)
+        return message["ts"]
+
+    async def edit(self, channel, ts, text):
+        message = self.slack.channels[channel].find(ts)
+        before = dict(message)
+        message.update(text=text, edited={"user": self.id})
+        await self._message_event(
+            channel, subtype="message_changed", message=message, previous_message=before
+        )
+
+    async def delete(self, channel, ts):
+        messages = self.slack.channels[channel].messages
+        message = self.slack.channels[channel].find(ts)
+        before = dict(message)
+        if message.get("thread_ts") == ts:
+            message.update(subtype="tombstone", user="USLACKBOT", text="This message was deleted.")
+            change = {"subtype": "message_changed", "message": message}
+        else:
+            messages.remove(message)
+            change = {"subtype": "message_deleted", "deleted_ts": ts}
+        await self._message_event(channel, previous_message=before, **change)
+
+    async def join(self, channel):
+        self.slack.channels[channel].members.append(self.id)
+        await self.slack.event(
+            {"type": "member_joined_channel", "user": self.id, "channel": channel}
+        )
+
+    async def open_home(self):
+        await self.slack.event({"type": "app_home_opened", "user": self.id, "tab": "home"})
+
+    async def slash(self, channel, text):
+        payload = {
+            "command": "/uncircle",
+            "text": text,
+            "team_id": TEAM,
+            "channel_id": channel,
+            "user_id": self.id,
+            "user_name": self.slack.users[self.id]["name"],
+            "trigger_id": self.slack.new_trigger(self.id),
+            "response_url": self._response_url(channel),
+        }
+        if answer := await self.slack.send("slash_commands", payload):
+            self.slack.whisper(self.id, channel, answer)
+
+    async def click(self, channel, message, button):
+        """Press a button from `read(message).buttons`, on a message or on a private note."""
+        private = "thread" in message
+        container = {"channel_id": channel, "message_ts": message["ts"], "is_ephemeral": private}
+        await self._interact(
+            "block_actions",
+            channel={"id": channel},
+            container={"type": "message", **container},
+            actions=[button],
+            response_url=self._response_url(channel),
+            **({} if private else {"message": message}),
+        )
+
+    async def shortcut(self, channel, ts, callback_id):
+        message = self.slack.channels[channel].find(ts)
+        await self._interact(
+            "message_action", callback_id=callback_id, channel={"id": channel}, message=message
+        )
+
+    async def submit(self, view, typed=None):
+        """Send a window. `typed` is by label; other inputs keep their text."""
+        typed, values = dict(typed or {}), {}
+        for block in view["blocks"]:
+            if block["type"] == "input":
+                element = block["element"]
+                value = typed.pop(unescape(block["label"]["text"]), element.get("initial_value"))
+                assert value or block.get("optional"), "Slack does not send an incomplete form"
+                state = {"type": element["type"], "value": value or None}
+                values[block["block_id"]] = {element["action_id"]: state}
+        assert not typed, f"The form has no such input: {list(typed)}"
+        answer = await self._interact("view_submission", view=view | {"state": {"values": values}})
+        action = answer.get("response_action")
+        if action in ("update", "push"):
+            check_view(answer["view"])
+            below = [view] if action == "push" else []
+            self.windows[:] = [*below, answer["view"] | {"id": self.slack.new_id("V")}]
+        elif action == "clear":
+            self.windows.clear()
+        else:
+            del self.windows[-1:]
+
+    async def _interact(self, kind, **fields):
+        user = self.slack.users[self.id]
+        common = {
+            "type": kind,
+            "team": {"id": TEAM},
+            "user": {"id": self.id, "username": user["name"], "team_id": user["team_id"]},
+            "trigger_id": self.slack.new_trigger(self.id),
+        }
+        return await self.slack.send("interactive", common | fields)
+
+    async def _message_event(self, channel, **event):
+        kind = self.slack.channels[channel].kind.removesuffix("s")
+        common = {"type": "message", "channel": channel, "channel_type": kind}
+        await self.slack.event(common | {"ts": self.slack.new_ts()} | event)
+
+    def _response_url(self, channel):
+        return f"{self.slack.url}/respond/{channel}/{self.id}"
