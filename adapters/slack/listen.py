@@ -135,13 +135,15 @@ class Listener:
     async def _submission(self, ack: AsyncAck, body: Json) -> None:
         sent = (await self._parser([address(body["user"]["id"])])).submission(body)
         reply = await self._receive(sent)
+        remark = reply.note if reply.note and not reply.note.buttons else None
+        card = reply.sheet or remark
         if reply.form:
             view = render.form_view(reply.form, sent.channel, sent.thread)
             await ack(response_action="update", view=view)
-        elif reply.sheet and (sheet := render.sheet_view(reply.sheet)):
+        elif remark and remark.tone != "good" and render.fits_message(remark):
+            await ack(response_action="push", view=render.notice_view(remark))
+        elif card and (sheet := render.sheet_view(card)):
             await ack(response_action="update", view=sheet)
-        elif reply.note and not reply.note.buttons and render.fits_message(reply.note):
-            await ack(response_action="push", view=render.notice_view(reply.note))
         else:
             await self._show(reply, Asker(sent.author.id, sent.channel, sent.thread))
             await ack()

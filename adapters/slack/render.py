@@ -73,7 +73,7 @@ def sheet_view(card: Card) -> Json | None:
 
 
 def notice_view(card: Card) -> Json:
-    """Draw the answer to a form, to lie on top of it: Back returns to what was typed."""
+    """Draw the refusal of a form, to lie on top of it: Back returns to what was typed."""
     return _modal("Uncircle", _blocks(card), close="Back", submit="Done") | {"callback_id": NOTICE}
 
 
@@ -183,25 +183,27 @@ def _preformatted(text: str) -> Iterator[Json]:
 
 
 def _elements(part: str | Span) -> list[Json]:
-    if isinstance(part, Span) and (element := _special(part)):
+    element = _element(part)
+    if element["type"] not in ("text", "link"):
         return [element]
-    styled = isinstance(part, Span) and part.kind in ("bold", "italic", "code")
-    style = {"style": {part.kind: True}} if isinstance(part, Span) and styled else {}
     pieces = (run for piece in _PIECE.findall(_words(part)) for run in _INSIDE_MENTION.split(piece))
-    return [{"type": "text", "text": piece, **style} for piece in pieces]
+    return [element | {"text": piece} for piece in pieces]
 
 
-def _special(span: Span) -> Json | None:
-    """Give the element for a span that is more than words."""
-    if span.kind == "link" and _SAFE_URL.fullmatch(span.ref) and len(span.ref) <= LONGEST_URL:
-        return {"type": "link", "url": span.ref, "text": cut(_words(span), LONGEST_BLOCK)}
-    if span.kind == "ping" and _MENTIONABLE.fullmatch(span.ref):
-        kind = "usergroup" if is_group(span.ref) else "user"
-        return {"type": kind, f"{kind}_id": local_id(span.ref)}
-    if span.kind == "time":
-        seconds = int(datetime.fromisoformat(span.ref).timestamp())
-        return {"type": "date", "timestamp": seconds, "format": TIME_FORMAT, "fallback": span.text}
-    return None
+def _element(part: str | Span) -> Json:
+    """Say what a part is, leaving out its words."""
+    match part:
+        case Span(kind="bold" | "italic" | "code"):
+            return {"type": "text", "style": {part.kind: True}}
+        case Span(kind="link", ref=url) if _SAFE_URL.fullmatch(url) and len(url) <= LONGEST_URL:
+            return {"type": "link", "url": url}
+        case Span(kind="ping", ref=who) if _MENTIONABLE.fullmatch(who):
+            kind = "usergroup" if is_group(who) else "user"
+            return {"type": kind, f"{kind}_id": local_id(who)}
+        case Span(kind="time", ref=time, text=utc):
+            seconds = int(datetime.fromisoformat(time).timestamp())
+            return {"type": "date", "timestamp": seconds, "format": TIME_FORMAT, "fallback": utc}
+    return {"type": "text"}
 
 
 def _words(part: str | Span) -> str:
@@ -228,7 +230,7 @@ def _mrkdwn(part: str | Span) -> str:
     words = escape(_words(part))
     if isinstance(part, str):
         return words
-    match _special(part):
+    match _element(part):
         case {"type": "link", "url": url}:
             return f"<{escape(url)}|{' '.join(words.split())}>"
         case {"type": "user", "user_id": user}:

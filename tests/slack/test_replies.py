@@ -64,6 +64,14 @@ async def test_a_refused_form_keeps_what_was_typed(slack, hub, platform, ana):
     assert (ana.windows, len(hub.events)) == ([], 2)
 
 
+async def test_an_accepted_form_gives_way_to_its_note(slack, hub, platform, ana):
+    hub.reply = Reply(form=FORM)
+    await post_and_click(slack, platform, ana)
+    hub.reply = Reply(note=Card(tone="good", title="Counted"))
+    await ana.submit(ana.windows[0], {"Why?": "because"})
+    assert [read(window).text for window in ana.windows] == ["Counted"]
+
+
 async def test_an_expired_trigger_is_explained(slack, hub, platform, ana):
     slack.trigger_seconds = 0
     hub.reply = Reply(form=FORM)
