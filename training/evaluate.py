@@ -15,13 +15,13 @@ BARE_NEEDED, BARE_WINDOW = 3, 6
 # leave room for conversations that are harder than these.
 ROWS = {
     ("threads", "circling"): ("Circling threads", 1.0),
-    ("threads", "converging"): ("Converging threads", 0.2),
+    ("threads", "converging"): ("Converging threads", 0.15),
     ("help", "other"): ("Help chat", 0.001),
     ("programming", "other"): ("Programming channels", 0.005),
     ("team", "other"): ("The same team's other talk", 0.0),
     ("lookalikes", "circling"): ("Look-alikes: circling", 1.0),
     ("lookalikes", "converging"): ("Look-alikes: converging", 1.0),
-    ("lookalikes", "other"): ("Look-alikes: not design", 0.06),
+    ("lookalikes", "other"): ("Look-alikes: not design", 0.05),
 }
 THRESHOLD_SHIFTS = {"low": 0.7, "normal": 0.0, "high": -0.5}
 

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from core.detect.circling import CONTEXT_TURNS
-from core.detect.stretch import Remark, argument
+from core.detect.stretch import CONTEXT_TURNS, Remark, argument
 from core.detect.tagger import Tagger, vector
 from training.corpus import Excerpt
 

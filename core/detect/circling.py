@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from core.detect.stretch import Remark, circling
+from core.detect import stretch
+from core.detect.stretch import Remark
 from core.detect.tagger import read, shipped
 from core.model.events import Tag, Turn
 
-CONTEXT_TURNS = 16
+CONTEXT_TURNS = stretch.CONTEXT_TURNS
 ITERATION_TAGS = frozenset({Tag.DESIGN_ITERATION, Tag.UX_FLOW, Tag.DESIGN_RETHINK})
 
 
@@ -33,5 +34,5 @@ def evidence(
     remarks = [
         Remark(turn.author.id, read(turn.text), bool(turn.tags & ITERATION_TAGS)) for turn in recent
     ]
-    found = [recent[at] for at in circling(remarks, shipped(), sensitivity)]
+    found = [recent[at] for at in stretch.circling(remarks, shipped(), sensitivity)]
     return found if len(found) >= needed else []

@@ -31,8 +31,8 @@ _PHRASES = {
     """,
     "alternative": r"""
         instead alternatives? alternatively rather_than as_opposed_to versus vs option options
-        (?:an)?other_(?:way|idea|approach|thought|possibility|route) middle_ground compromise
-        ^or \._or or_(?:we|maybe|just|should|do_we) approach approaches either
+        (?:an)?other_(?:way|idea|approach|thought|possibility|route) middle_ground compromise ^or
+        \._or or_(?:we|maybe|just|should|do_we) approach approaches either
     """,
     "prefer": """
         i'd_(?:rather|prefer|go|keep|say|put|still|do|drop|make) i_would_(?:rather|prefer|say)
@@ -41,9 +41,9 @@ _PHRASES = {
     """,
     "object": """
         disagree don't_(?:think|like|love|see|agree|want|buy) not_a_fan not_(?:convinced|sold|keen)
-        (?:won't|wouldn't|doesn't)_(?:really_)?(?:work|scale|fit|solve|help) against -1 nah
-        bad_idea objection (?:the|same)_problem downsides? drawbacks? defeats argue argument
-        nobody no_one rules_(?:that|it)_out
+        (?:won't|wouldn't|doesn't)_(?:really_)?(?:work|scale|fit|solve|help) against -1 nah bad_idea
+        objection (?:the|same)_problem downsides? drawbacks? defeats argue argument nobody no_one
+        rules_(?:that|it)_out
     """,
     "doubt": """
         not_(?:so_|really_|entirely_)?sure unsure idk i_wonder wondering worry worried worries
@@ -79,15 +79,17 @@ _PHRASES = {
     "we": "we we'd we're we'll we've us our let's",
     "ours_to_decide": """
         we_(?:could|should|shouldn't|might|would|wouldn't|can|can't|need|want|have_to|just|lose)
-        we_(?:don't|really|still|also|probably)_(?:need|want|have_to|should|could) we'd let's
+        we_(?:don't|really|still|also|probably)_(?:need|want|have_to|should|could) we'd
+        let's(?!_(?:say|see|assume|suppose))
         (?:could|should|shouldn't|can|can't|couldn't|would|do|don't|are|if|maybe|about|unless)_we
         (?:rather|think|say|suggest|propose|then|or)_we we're_(?:going|back|gonna|not)
     """,
     "interface": """
-        ux ui flow screens? buttons? layout modal sidebar tabs menu onboarding wizard dropdown toggle
-        banner toast tooltip drawer checkout signup nav navigation icons? figma mocks mockups? cta
-        checkbox(?:es)? carousel dashboard pricing paywall pop_?up stepper accordion dialog
-        wording form mobile desktop swipe hover scroll(?:ing)? empty_state homepage footer steps?
+        ux ui flow screens? buttons? layout modal sidebar tabs menu onboarding wizard dropdown
+        toggle banner toast tooltip drawer checkout signup nav navigation icons? figma mocks
+        mockups? cta checkbox(?:es)? carousel dashboard pricing paywall pop_?up stepper accordion
+        dialog wording form mobile desktop swipe hover scroll(?:ing)? empty_state homepage footer
+        steps?
     """,
     "product": "users? customers? people design page feature api model settings",
     "advise": """
@@ -107,7 +109,8 @@ _PHRASES = {
         roll_?back outage prod staging leak rerun
     """,
     "code": f"""
-        {CODE} language function functions compiler macro variable string array syntax library idiomatic
+        {CODE} language function functions compiler macro variable string array syntax library
+        idiomatic
     """,
     "chores": "agenda tickets? prs? release deadline review merge merged testing",
     "diary": """

@@ -16,11 +16,15 @@ from typing import NamedTuple
 
 from core.detect.tagger import Reading, Tagger
 
-ARGUMENT_TURNS = 12
+CONTEXT_TURNS = 16
 # One more than the bare rule asks for, since a reading is less sure than a fixed phrase.
 FEWEST_DISPUTES = 4
+# Anything shorter is an exchange of views, however heated.
+SHORTEST_ARGUMENT = 6
 LIKELY_DISPUTE = 0.25
-LIKELY_DESIGN = 0.35
+# How much a stretch must sound like design. A volley's short turns give less to go on.
+DESIGN_IN_ARGUMENT = 0.4
+DESIGN_IN_VOLLEY = 0.35
 # For each sensitivity: this many turns, of the last so many.
 VOLLEYS = {"low": (7, 8), "normal": (5, 6), "high": (4, 6)}
 
@@ -50,20 +54,24 @@ def argument(remarks: Sequence[Remark]) -> tuple[int, dict[str, float]]:
     """Give where the present argument starts and its measures, which are empty if there is none."""
     if not _disputes(remarks[-1]):
         return 0, {}
-    start = _open_since(remarks, ARGUMENT_TURNS)
+    start = _open_since(remarks, CONTEXT_TURNS)
     stretch = remarks[start:]
     disputes = [remark for remark in stretch if _disputes(remark)]
-    if len(disputes) < FEWEST_DISPUTES or not _replies(disputes) or not _own_work(stretch, remarks):
+    if (
+        len(stretch) < SHORTEST_ARGUMENT
+        or len(disputes) < FEWEST_DISPUTES
+        or not _replies(disputes)
+        or not _own_work(stretch, remarks, DESIGN_IN_ARGUMENT)
+    ):
         return 0, {}
     weight: defaultdict[str, float] = defaultdict(float)
-    for speaker, reading, _ in stretch:
+    for speaker, reading, _ in disputes:
         weight[speaker] += reading.disputes
     # The divisors bring the measures to a like scale, so that training shrinks them alike.
     return start, {
         "bias": 1.0,
         "dispute": sum(weight.values()) / 3,
         "other_voices": (sum(weight.values()) - max(weight.values())) / 2,
-        "replies": _replies(disputes) / 3,
         "agreement": sum(remark.reading.settles for remark in stretch),
     }
 
@@ -84,7 +92,7 @@ def volley(remarks: Sequence[Remark], sensitivity: str) -> list[int]:
         and _count(stretch, "longer_than_30") <= 1
         and _count(stretch, "advise", "ask_help") <= 1
         and not any(_calms(remark) for remark in stretch)
-        and _own_work(stretch, remarks)
+        and _own_work(stretch, remarks, DESIGN_IN_VOLLEY)
     )
     return [at for at in range(start, len(remarks)) if found and _counters(remarks[at])]
 
@@ -120,17 +128,26 @@ def _open_since(remarks: Sequence[Remark], most: int) -> int:
     return earliest
 
 
-def _own_work(stretch: Sequence[Remark], context: Sequence[Remark]) -> bool:
+def _own_work(stretch: Sequence[Remark], context: Sequence[Remark], design: float) -> bool:
     """Whether these people are designing something together, as against any other choice."""
-    if fmean(remark.reading.about_design for remark in stretch) < LIKELY_DESIGN:
-        return False
-    interface = _count(stretch, "interface")
-    elsewhere = (
+    return (
+        fmean(remark.reading.about_design for remark in stretch) >= design
+        and not _on_another_subject(stretch, context)
+        and _speak_as_a_team(stretch, context)
+    )
+
+
+def _on_another_subject(stretch: Sequence[Remark], context: Sequence[Remark]) -> bool:
+    # A team may well be designing a food app, a calendar or an error page.
+    return 2 * _count(stretch, "interface") < len(stretch) and (
         _count(context, "leisure") >= 2
         or 3 * _count(stretch, "diary") >= len(stretch)
         or 3 * _count(context, "fault") >= len(context)
     )
-    if elsewhere and 2 * interface < len(stretch):
+
+
+def _speak_as_a_team(stretch: Sequence[Remark], context: Sequence[Remark]) -> bool:
+    if _count(context, "advise", "ask_help", "code") > 2 * _count(context, "we", "interface"):
         return False
     # Someone who asks for help may say "we" too, but those who answer do not.
     if len({remark.speaker for remark in stretch if remark.has("ours_to_decide")}) >= 2:

@@ -1,0 +1,44 @@
+"""JSON Lines: one conversation a line, as `{id, turns: [{user, text}]}`."""
+
+import json
+from collections.abc import Iterator
+
+from adapters.exports.records import Conversation, File, Place, Post, Record, checked
+from core.model.base import Words
+from core.model.errors import RefusedError
+from core.model.people import Person
+
+
+class _Turn(Record):
+    user: Words
+    text: Words
+
+
+class _Conversation(Record):
+    id: int | Words
+    turns: list[_Turn]
+
+
+def read(file: File) -> Iterator[Conversation]:
+    for where, line in _lines(file):
+        try:
+            written = json.loads(line)
+        except (ValueError, RecursionError):
+            raise RefusedError(
+                f"{where} is not JSON. Give a Slack export, a DiscordChatExporter file in JSON, or "
+                "one conversation a line, as {id, turns: [{user, text}]}"
+            ) from None
+        conversation = checked(written, _Conversation, where)
+        yield Place(None, conversation.id, str(conversation.id)), _posts(conversation)
+
+
+def _lines(file: File) -> Iterator[tuple[str, bytes]]:
+    with file.reading() as stream:
+        for number, line in enumerate(stream, 1):
+            if line.strip():
+                yield f"{file.path}, line {number}", line
+
+
+def _posts(conversation: _Conversation) -> Iterator[Post]:
+    for number, turn in enumerate(conversation.turns):
+        yield Post(str(number), Person(id=f"web:{turn.user}", name=turn.user), turn.text)
