@@ -64,7 +64,8 @@ def upgrade() -> None:
         sa.Column("deadline", sa.DateTime(timezone=True), nullable=True),
         sa.Column("remind_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("escalate_at", sa.DateTime(timezone=True), nullable=True),
-        sa.Column("reminded", sa.Boolean(), nullable=False),
+        sa.Column("escalated", sa.Boolean(), nullable=False),
+        sa.Column("reopened", sa.Boolean(), nullable=False),
         sa.Column("token_id", sa.Integer(), nullable=True),
         sa.Column("requester", sa.String(), nullable=True),
         sa.Column("request_key", sa.String(), nullable=True),
@@ -152,6 +153,7 @@ def upgrade() -> None:
         sa.Column("channel", sa.String(), nullable=False),
         sa.Column("run_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("leased", sa.Boolean(), nullable=False),
         sa.Column("tokens", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
@@ -327,8 +329,39 @@ def upgrade() -> None:
         sa.Column("thread", sa.String(), nullable=True),
         sa.Column("pace", sa.String(), nullable=False),
         sa.Column("history_read", sa.Boolean(), nullable=False),
+        sa.Column(
+            "seed_until", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
+        ),
         sa.Column("track_id", sa.Integer(), nullable=True),
         sa.Column("reopened", sa.Integer(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_topics")),
         sa.UniqueConstraint("channel", "thread", name=op.f("uq_topics_channel_thread")),
     )
+    op.create_table(
+        "track_documents",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("track_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_track_documents")),
+        sa.UniqueConstraint(
+            "track_id", "name", "version", name=op.f("uq_track_documents_track_id_name_version")
+        ),
+    )
+    op.create_table(
+        "tracks",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("channel", sa.String(), nullable=False),
+        sa.Column("topic_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("parent_id", sa.Integer(), nullable=True),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("tasks", sa.String(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tracks")),
+    )
+    op.create_index(op.f("ix_tracks_channel"), "tracks", ["channel"], unique=False)
+    op.create_index(op.f("ix_tracks_parent_id"), "tracks", ["parent_id"], unique=False)
+    op.create_index(op.f("ix_tracks_topic_id"), "tracks", ["topic_id"], unique=False)
