@@ -7,20 +7,21 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime
-from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 from adapters.platform import Platform
 from core.engine import changes, channels, inbox
 from core.engine.lookups import (
+    ContentOf,
+    HistoryOf,
+    InfoOf,
     Known,
-    NeedsChannel,
-    NeedsHistory,
+    Lookup,
     NeedsLookup,
-    NeedsStanding,
+    StandingOf,
 )
 from core.engine.transaction import Engine, Tx
-from core.model.cards import Reply, note
+from core.model.cards import Reply
 from core.model.errors import NotFoundError, RefusedError
 from core.model.events import Event
 from core.model.people import PLATFORMS, ChannelInfo, platform_of
@@ -43,6 +44,8 @@ class Hub:
         self.platforms: dict[str, Platform] = {}
         # Since when clicks have been able to reach us from each platform.
         self.online: dict[str, datetime] = {}
+        # Set when the process is stopping: streams and long polls end.
+        self.closing = asyncio.Event()
         self._writers = ThreadPoolExecutor(engine.database.writers, "uncircle-write")
         self._readers = ThreadPoolExecutor(READERS, "uncircle-read")
         self._watchers: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
@@ -77,28 +80,30 @@ class Hub:
         known = Known()
         while True:
             try:
-                return await self.write(partial(inbox.receive, event=event, known=known))
+                return await self.write(inbox.receive, event, known)
+            except RefusedError as refusal:
+                return inbox.refusal(event, refusal)
             except NeedsLookup as need:
-                try:
-                    await self._look_up(need, known)
-                except RefusedError as refusal:
-                    return Reply(note=note(str(refusal)))
+                lookups = list(dict.fromkeys(need.lookups))
+                answers = await asyncio.gather(*map(self._look_up, lookups))
+                known.answers |= zip(lookups, answers, strict=True)
 
-    async def _look_up(self, need: NeedsLookup, known: Known) -> None:
+    async def _look_up(self, lookup: Lookup) -> object:
         try:
-            platform = self.platforms[platform_of(need.channel)]
+            platform = self.platforms[platform_of(lookup.channel)]
             async with asyncio.timeout(LOOKUP_SECONDS):
-                match need:
-                    case NeedsStanding():
-                        answer = await platform.standing(need.person, need.channel, need.groups)
-                        known.answers[need.key] = answer
-                    case NeedsHistory():
-                        known.answers[need.key] = await platform.history(need.channel, need.thread)
-                    case NeedsChannel():
-                        known.answers[need.key] = await platform.describe(need.channel)
+                match lookup:
+                    case StandingOf(channel, person, groups):
+                        return await platform.standing(person, channel, groups)
+                    case HistoryOf(channel, thread):
+                        return await platform.history(channel, thread)
+                    case InfoOf(channel):
+                        return await platform.describe(channel)
+                    case ContentOf(_, attachment):
+                        return await platform.download(attachment)
         except Exception as error:
-            log.warning("%s failed: %s", type(need).__name__, type(error).__name__)
-            known.answers[need.key] = need.fallback()
+            log.warning("%s failed: %s", type(lookup).__name__, type(error).__name__)
+            return None
 
     async def find_channel(self, written: str) -> str:
         """Turn a channel as a requester wrote it into its id, or refuse it with the cause."""
@@ -165,3 +170,4 @@ class Hub:
     def close(self) -> None:
         self._writers.shutdown()
         self._readers.shutdown()
+        self.engine.database.close()

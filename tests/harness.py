@@ -11,7 +11,7 @@ import pytest
 
 from bot.service import Service
 from bot.settings import Settings
-from core.engine import changes, log, outbox, timers, tokens
+from core.engine import changes, jobs, log, outbox, timers, tokens
 from core.model.policy import Policy
 
 
@@ -78,9 +78,10 @@ class Bot:
 
     async def settle(self):
         """Wait until nothing is due: no timer, no job, and no card that could be sent now."""
+        online = self.hub.online
 
         def idle(tx):
-            return not (timers.anything_due(tx, self.hub.online) or outbox.busy(tx))
+            return not (timers.anything_due(tx, online) or jobs.busy(tx) or outbox.busy(tx, online))
 
         await eventually(lambda: self.hub.read(idle))
 

@@ -7,5 +7,9 @@ JOBS = "jobs"
 CHAT = "chat"
 
 
+def run(run_id: int) -> str:
+    return f"run:{run_id}"
+
+
 def checkpoint(checkpoint_id: str) -> str:
     return f"checkpoint:{checkpoint_id}"

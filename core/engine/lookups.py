@@ -1,73 +1,81 @@
 """Facts that only a platform knows.
 
-A transaction never waits for the network. When it needs such a fact it raises a `NeedsLookup` and
+A transaction never waits for the network. When it needs such a fact it raises `NeedsLookup` and
 rolls back; the caller asks the platform and runs the operation again with the answer.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
 
 from core.model.errors import RefusedError
-from core.model.events import Message
+from core.model.events import Attachment, Message
 from core.model.people import ChannelInfo, Standing, traits_of
 
 
-@dataclass
-class NeedsLookup(Exception):  # noqa: N818 - a request, not an error
+@dataclass(frozen=True)
+class StandingOf:
     channel: str
-
-    @property
-    def key(self) -> Hashable:
-        return (type(self), *vars(self).values())
-
-    def fallback(self) -> object:
-        """Give what stands in if the platform does not answer, or refuse to go on."""
-        raise NotImplementedError
-
-
-@dataclass
-class NeedsStanding(NeedsLookup):
     person: str
     groups: tuple[str, ...]
 
-    def fallback(self) -> object:
-        title = traits_of(self.channel).title
-        raise RefusedError(f"{title} did not say in time whether you may do that. Try again.")
 
-
-@dataclass
-class NeedsHistory(NeedsLookup):
+@dataclass(frozen=True)
+class HistoryOf:
+    channel: str
     thread: str
 
-    def fallback(self) -> object:
-        return None
+
+@dataclass(frozen=True)
+class InfoOf:
+    channel: str
 
 
-@dataclass
-class NeedsChannel(NeedsLookup):
-    def fallback(self) -> object:
-        return ChannelInfo(id=self.channel)
+@dataclass(frozen=True)
+class ContentOf:
+    channel: str
+    attachment: Attachment
+
+
+Lookup = StandingOf | HistoryOf | InfoOf | ContentOf
+
+
+class NeedsLookup(Exception):  # noqa: N818 - a request, not an error
+    def __init__(self, lookups: Sequence[Lookup]) -> None:
+        self.lookups = lookups
 
 
 @dataclass
 class Known:
-    """The answers gathered so far for one event."""
+    """The answers gathered so far for one event. None: the platform did not answer."""
 
-    answers: dict[Hashable, Any] = field(default_factory=dict)
+    answers: dict[Lookup, Any] = field(default_factory=dict)
 
     def standing(self, person: str, channel: str, groups: Sequence[str] = ()) -> Standing:
-        if traits_of(channel).built_in:
+        traits = traits_of(channel)
+        if traits.built_in:
             return Standing(may_decide=True, moderator=True)
-        return cast(Standing, self._answer(NeedsStanding(channel, person, tuple(groups))))
+        (standing,) = self._all([StandingOf(channel, person, tuple(groups))])
+        if standing is None:
+            raise RefusedError(f"{traits.title} did not say whether you may do that. Try again.")
+        return cast(Standing, standing)
 
     def history(self, channel: str, thread: str) -> list[Message] | None:
-        return cast(list[Message] | None, self._answer(NeedsHistory(channel, thread)))
+        return cast(list[Message] | None, self._all([HistoryOf(channel, thread)])[0])
 
-    def channel(self, channel: str) -> ChannelInfo:
-        return cast(ChannelInfo, self._answer(NeedsChannel(channel)))
+    def channels(self, channels: Sequence[str]) -> list[ChannelInfo | None]:
+        return self._all([InfoOf(channel) for channel in channels])
 
-    def _answer(self, need: NeedsLookup) -> object:
-        if need.key not in self.answers:
-            raise need
-        return self.answers[need.key]
+    def files(self, channel: str, attachments: Sequence[Attachment]) -> list[tuple[str, bytes]]:
+        remote = [file for file in attachments if file.content is None]
+        fetched = dict(
+            zip(remote, self._all([ContentOf(channel, one) for one in remote]), strict=True)
+        )
+        if lost := next((file for file in remote if fetched[file] is None), None):
+            raise RefusedError(f"I could not fetch {lost.name}. Try again.")
+        return [(file.name, fetched.get(file, file.content) or b"") for file in attachments]
+
+    def _all(self, lookups: Sequence[Lookup]) -> list[Any]:
+        if missing := [lookup for lookup in lookups if lookup not in self.answers]:
+            raise NeedsLookup(missing)
+        return [self.answers[lookup] for lookup in lookups]

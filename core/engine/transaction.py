@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
 from core.engine.lookups import Known
+from core.model.cards import Reply
+from core.model.extras import Extras
 from core.model.policy import ChannelPolicy, Policy
 from core.store.database import Database
 from core.store.rows import Rows
@@ -24,6 +26,8 @@ class Tx(Rows):
         self.now = engine.clock()
         self.changes: set[str] = set()
         self.known = Known()
+        # For the person whose event this is.
+        self.reply = Reply()
 
     def settings(self, channel: str) -> ChannelPolicy:
         row = self.get(Channel, channel) if self.policy.names_channels else None
@@ -35,6 +39,9 @@ class Engine:
     database: Database
     policy: Policy
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    extras: Extras = field(default_factory=Extras)
+    # The kinds of job that this process can do.
+    job_kinds: frozenset[str] = frozenset()
 
     @contextmanager
     def write(self) -> Iterator[Tx]:

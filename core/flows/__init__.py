@@ -1,0 +1,1 @@
+"""Flows: pure steps from a state and an event. `core.model.steps` explains the mechanism."""

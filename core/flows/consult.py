@@ -68,14 +68,20 @@ def consult(
     most_tokens: int = 1500,
 ) -> Call:
     """Ask the model. Cut `material` to `scene.policy.model_context` first, and say if you did."""
-    task = ModelTask(
+    task = model_task(scene, output, instructions, material, most_tokens)
+    return attempt(MODEL_JOB, task.model_dump(), doing)
+
+
+def model_task(
+    scene: Scene, output: type[ModelOutput], instructions: str, material: str, most_tokens: int
+) -> ModelTask:
+    return ModelTask(
         instructions=instructions,
         material=material,
         output=output.__name__,
         language=scene.settings.language,
         most_tokens=most_tokens,
     )
-    return attempt(MODEL_JOB, task.model_dump(), doing)
 
 
 def result_of(event: ChildDone) -> dict[str, Any] | None:

@@ -21,7 +21,7 @@ Status = Literal[
     "lapsed",
     "withdrawn",
 ]
-ANSWERABLE: tuple[Status, ...] = ("open", "deferred")
+PASSING: tuple[Status, ...] = ("approved", "answered")
 
 # gate: raised by a person or a program, and listed as a decision.
 # prompt: the bot's own offer. It pings nobody, and overrides leave it alone.
@@ -89,13 +89,19 @@ class Ask(Value):
     overrides: Overrides = Overrides()
     # A gate repeats its card at this interval. Anything else reminds its owner once, when idle.
     remind: float | None = None
+    # Revisions in place may wait this many seconds, so that a burst of them is one edit.
+    calm: float = 0
 
     approvers: tuple[Person, ...] = ()
+    # The approvers count only if they may also decide in the channel.
+    narrowed: bool = False
     quorum: int = 1
     self_approval: bool = True
     escalation: Escalation | None = None
 
     name: str | None = None
+    # The settings define that name, so no override loosens it.
+    floored: bool = False
     agent: str | None = None
     project: str | None = None
 

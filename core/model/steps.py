@@ -26,12 +26,14 @@ from core.model.people import Person
 from core.model.policy import ChannelPolicy, Policy
 
 if TYPE_CHECKING:
+    from core.model.extras import Extras
     from core.model.tracks import Shelf, TrackChange
 
 # prompt: the bot's own offer; a topic has one at a time, and a command withdraws it.
 # session: has the topic's turns to itself, and moves into a thread if started outside one.
-# aside: leaves the conversation alone; a topic can have many. Outside a thread, its first card
-#        starts one.
+# aside: leaves the conversation alone; a topic can have many. Outside a thread, its first
+#        checkpoint starts one.
+# A child has its caller's role, unless the caller is a prompt.
 Role = Literal["prompt", "session", "aside"]
 
 FLOWS: dict[str, type["State"]] = {}
@@ -47,6 +49,7 @@ class Scene(Protocol):
     policy: Policy
     settings: ChannelPolicy
     has_model: bool
+    extras: "Extras"
 
     @property
     def tracks(self) -> "Shelf": ...

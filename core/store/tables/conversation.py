@@ -33,6 +33,8 @@ class Topic(Table, table=True):
     # JSON of a `Pace`.
     pace: str = "{}"
     history_read: bool = False
+    # For a thread that grew out of the channel's talk: the last message of that talk.
+    seed_until: int | None = Field(default=None, sa_type=Serial)
     # The track being implemented here.
     track_id: int | None = None
     # The log entry that was reopened here, which the topic's next decision supersedes.

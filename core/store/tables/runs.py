@@ -34,7 +34,7 @@ class Run(Table, table=True):
     token_id: int | None = None
     # Its latest checkpoint.
     checkpoint_id: str | None = None
-    # JSON, once it is done.
+    # JSON, once it is done. Its state is then dropped, with the people's text in it.
     outcome: str | None = None
     created_at: datetime
 
@@ -71,6 +71,7 @@ class Checkpoint(Table, table=True):
     kind: str
     step: str
     level: str
+    # Only if the settings defined the name when it was opened.
     name: str | None = None
     project: str | None = None
     # JSON of the `Ask`, and of its `Answer`s so far.
@@ -92,7 +93,9 @@ class Checkpoint(Table, table=True):
     deadline: datetime | None = None
     remind_at: datetime | None = None
     escalate_at: datetime | None = None
-    reminded: bool = False
+    escalated: bool = False
+    # People have taken the matter up again, so it meets no prerequisite.
+    reopened: bool = False
 
     # For a checkpoint that a program asked for.
     token_id: int | None = None
@@ -159,6 +162,7 @@ class Job(Table, table=True):
     channel: str
     run_id: int | None = Field(default=None, index=True, sa_type=Serial)
     attempts: int = 0
+    leased: bool = False
     tokens: int = 0
     created_at: datetime
     due_at: datetime | None = None

@@ -1,0 +1,70 @@
+"""Carries queued posts to the platforms. Each lane has a task, so none holds up another."""
+
+import asyncio
+import logging
+
+from adapters.hub import Hub
+from adapters.platform import Platform
+from bot.loops import forever, wait_until
+from core.engine import changes, outbox
+from core.model.delivery import Receipt, UndeliveredError
+from core.model.people import platform_of
+
+# Within the lease, so that no other replica takes a post that is still being sent.
+SEND_SECONDS = outbox.LEASE.total_seconds() - 5
+
+log = logging.getLogger(__name__)
+
+
+class Courier:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._lanes: set[str] = set()
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as self._tasks:
+            with self._hub.watch(changes.OUTBOX) as self._changed:
+                await forever(self._dispatch)
+
+    async def _dispatch(self) -> None:
+        self._changed.clear()
+        ready, next_due = await self._hub.read(outbox.survey)
+        for lane in ready:
+            platform = self._hub.platforms.get(platform_of(lane))
+            if platform and lane not in self._lanes:
+                self._lanes.add(lane)
+                self._tasks.create_task(self._drain(platform, lane))
+        await wait_until(self._changed, next_due, self._hub.engine.clock())
+
+    async def _drain(self, platform: Platform, lane: str) -> None:
+        try:
+            taken = await self._hub.write(outbox.take, lane)
+            while taken:
+                result = await _send(platform, taken)
+                if isinstance(result, Receipt):
+                    taken = await self._hub.write(outbox.delivered_then_take, taken, result, lane)
+                    continue
+                await self._hub.write(outbox.failed, taken, result)
+                # A rate limit holds for the whole channel, not for one post.
+                await asyncio.sleep(result.retry_after or 0)
+                taken = await self._hub.write(outbox.take, lane)
+        except Exception:
+            log.exception("Could not work through the outbox of %s", lane)
+            await asyncio.sleep(1)
+        finally:
+            self._lanes.discard(lane)
+            self._changed.set()
+
+
+async def _send(platform: Platform, taken: outbox.Taken) -> Receipt | UndeliveredError:
+    try:
+        async with asyncio.timeout(SEND_SECONDS):
+            return await platform.deliver(taken.parcel)
+    except UndeliveredError as error:
+        log.warning("Could not deliver to %s: %s", taken.parcel.channel, error)
+        return error
+    except TimeoutError:
+        return UndeliveredError(f"{platform.name.title()} did not answer in time.")
+    except Exception as error:
+        log.exception("Could not deliver to %s", taken.parcel.channel)
+        return UndeliveredError(f"Sending failed ({type(error).__name__}); see the server's log.")

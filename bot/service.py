@@ -1,0 +1,119 @@
+"""The running bot: the web server, the platforms and the background loops, on one event loop."""
+
+import asyncio
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+import uvicorn
+
+from adapters.api.app import create_app
+from adapters.hub import Hub
+from adapters.platform import Platform
+from adapters.web.app import mount
+from bot import wiring
+from bot.courier import Courier
+from bot.scheduler import Scheduler
+from bot.settings import Settings, open_engine
+from bot.worker import Worker
+from core.engine import chat, jobs, outbox, timers
+from core.engine.transaction import Tx
+from core.model.errors import RefusedError
+from core.model.policy import Policy
+
+# How long requests under way get to finish when the service stops.
+GRACE_SECONDS = 3
+
+
+class Service:
+    def __init__(
+        self,
+        settings: Settings,
+        policy: Policy,
+        *,
+        host: str = "127.0.0.1",
+        port: int = 8765,
+        clock: Callable[[], datetime] | None = None,
+        platforms: Callable[[Hub], list[Platform]] | None = None,
+    ) -> None:
+        self._settings, self._policy, self._clock = settings, policy, clock
+        self._platforms = platforms or (lambda hub: wiring.platforms_for(settings, hub))
+        self.host, self.port = host, port
+
+    @property
+    def url(self) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)  # noqa: S104
+        return f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+
+    async def start(self) -> None:
+        """Return once requests are being served. Platforms connect in their own time."""
+        engine = open_engine(self._settings, self._policy, self._clock)
+        hub = self.hub = Hub(engine)
+        try:
+            engine.extras = wiring.extras_for(self._policy)
+            handlers = wiring.handlers_for(self._settings, self._policy, hub)
+            listener = self._listen()
+        except BaseException:
+            hub.close()
+            raise
+        engine.job_kinds = frozenset(handlers)
+        hub.platforms = {platform.name: platform for platform in self._platforms(hub)}
+        await hub.write(_recover)
+
+        app = create_app(hub)
+        mount(app, hub)
+        for platform in hub.platforms.values():
+            if router := getattr(platform, "router", None):
+                app.include_router(router, include_in_schema=False)
+        config = uvicorn.Config(
+            app,
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            # Sign-in links are secrets, and an access log would hold them.
+            access_log=False,
+            timeout_graceful_shutdown=GRACE_SECONDS,
+        )
+        self._server = _Server(config)
+        self._serving = asyncio.create_task(self._server.serve([listener]))
+        hub.set_online("web", True)
+        loops = [Scheduler(hub), Courier(hub), Worker(hub, handlers), *hub.platforms.values()]
+        self._loops = [asyncio.create_task(loop.run()) for loop in loops]  # type: ignore[attr-defined]
+
+    async def stop(self) -> None:
+        self.hub.closing.set()
+        self._server.should_exit = True
+        for loop in self._loops:
+            loop.cancel()
+        await asyncio.gather(self._serving, *self._loops, return_exceptions=True)
+        self.hub.close()
+
+    def _listen(self) -> socket.socket:
+        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
+        try:
+            listener = socket.create_server((self.host, self.port), family=family, backlog=2048)
+        except (OSError, OverflowError) as error:
+            raise RefusedError(
+                f"Cannot listen on {self.host}:{self.port}: {error}. Choose another with --port."
+            ) from error
+        # Accepted sockets inherit this. Without it every answer waits 40 ms for an ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.port = listener.getsockname()[1]
+        return listener
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals are for whoever runs the service."""
+        yield
+
+
+def _recover(tx: Tx) -> None:
+    chat.ensure_general(tx)
+    timers.enforce_strict(tx)
+    # On SQLite there is one server, so whatever is leased was leased by one that is dead.
+    if not tx.is_postgres:
+        outbox.release_all(tx)
+        jobs.release_all(tx)

@@ -1,0 +1,66 @@
+"""Builds the adapters that the settings ask for, importing only those."""
+
+import os
+from typing import Any
+
+from adapters.hub import Hub
+from adapters.platform import Platform
+from bot.settings import Settings
+from bot.worker import Handler
+from core.engine import job_queue
+from core.model.extras import Extras
+from core.model.jobs import MODEL_JOB, JobResult
+from core.model.people import platform_of
+from core.model.policy import Policy
+
+
+def platforms_for(settings: Settings, hub: Hub) -> list[Platform]:
+    platforms: list[Platform] = []
+    if settings.slack_bot_token:
+        from adapters.slack.platform import SlackPlatform
+
+        app_token, secret = settings.slack_app_token, settings.slack_signing_secret
+        platforms.append(
+            SlackPlatform(
+                hub,
+                bot_token=settings.slack_bot_token.get_secret_value(),
+                app_token=app_token.get_secret_value() if app_token else None,
+                signing_secret=secret.get_secret_value() if secret else None,
+                api_url=settings.slack_api_url,
+            )
+        )
+    if settings.discord_token:
+        from adapters.discord.platform import DiscordPlatform
+
+        platforms.append(
+            DiscordPlatform(
+                hub,
+                token=settings.discord_token.get_secret_value(),
+                api_url=settings.discord_api_url,
+                gateway_url=settings.discord_gateway_url,
+            )
+        )
+    return platforms
+
+
+def handlers_for(settings: Settings, policy: Policy, hub: Hub) -> dict[str, Handler]:
+    async def find_recipients(payload: dict[str, Any]) -> JobResult:
+        people = []
+        for approver in payload["approvers"]:
+            people += await hub.platforms[platform_of(approver)].members(approver)
+        return JobResult(result={"people": people})
+
+    handlers: dict[str, Handler] = {job_queue.COPIES: find_recipients}
+    if policy.webhooks:
+        from adapters.webhooks import Webhooks
+
+        handlers[job_queue.WEBHOOK] = Webhooks(policy.webhooks, os.environ).send
+    if settings.model:
+        from adapters.llm import Model
+
+        handlers[MODEL_JOB] = Model(settings.model).run
+    return handlers
+
+
+def extras_for(policy: Policy) -> Extras:
+    return Extras()

@@ -1,0 +1,137 @@
+"""When the bot may speak unasked: priority, cooldowns and lapsing.
+
+The engine and `Replay` both go through `raised_by`, so a scan shows what the live bot would do.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from core.detect import circling
+from core.model.base import Value
+from core.model.events import Tag, Turn
+from core.model.policy import ChannelPolicy
+
+CAP_PERIOD = timedelta(days=1)
+
+
+class Pace(Value):
+    """A topic's count of turns, and the counts at which things happened or may happen."""
+
+    turns: int = 0
+    # Turns up to here have been used: by a nudge, or by a session.
+    used: int = 0
+    prompted_at: int = 0
+    no_nudge_until: int = 0
+    no_checkpoint_until: int = 0
+    muted: bool = False
+    # The log entries already pointed to here.
+    hinted: tuple[int, ...] = ()
+
+    def quiet(self, nudges: int = 0, checkpoints: int = 0) -> "Pace":
+        return self.but(
+            no_nudge_until=max(self.no_nudge_until, self.turns + nudges),
+            no_checkpoint_until=max(self.no_checkpoint_until, self.turns + checkpoints),
+        )
+
+    def raised(self, trigger: "Trigger") -> "Pace":
+        used = self.turns if trigger.kind == "nudge" else self.used
+        return self.but(prompted_at=self.turns, used=used)
+
+    def ignored(self, settings: ChannelPolicy) -> bool:
+        return self.turns - self.prompted_at >= settings.lapse_turns
+
+
+class Trigger(NamedTuple):
+    kind: Literal["rethink", "checkpoint", "nudge"]
+    # The turns that raised it.
+    turns: Sequence[Turn]
+
+
+def context_size(settings: ChannelPolicy) -> int:
+    return max(circling.CONTEXT_TURNS, settings.nudge_window)
+
+
+def raised_by(
+    turns: Sequence[Turn], pace: Pace, settings: ChannelPolicy, *, implementing: bool = False
+) -> Trigger | None:
+    """Say what the last of a topic's unused turns raises, when nothing is pending there."""
+    latest = turns[-1]
+    if pace.muted:
+        return None
+    # A bot's message is no turn, so the count stands one short of it.
+    if pace.turns + latest.author.is_bot > pace.no_checkpoint_until:
+        if implementing and Tag.DESIGN_RETHINK in latest.tags:
+            return Trigger("rethink", [latest])
+        if Tag.BOUNDARY in latest.tags:
+            return Trigger("checkpoint", [latest])
+    if latest.author.is_bot or pace.turns <= pace.no_nudge_until:
+        return None
+    evidence = circling.evidence(
+        turns,
+        needed=settings.nudge_turns,
+        window=settings.nudge_window,
+        tagger=settings.tagger,
+        sensitivity=settings.sensitivity,
+    )
+    people = {turn.author.id for turn in evidence}
+    return Trigger("nudge", evidence) if len(people) >= (settings.nudge_people or 1) else None
+
+
+class DailyCap:
+    """One channel's count of prompts in a replay. Without times there is no cap."""
+
+    def __init__(self, settings: ChannelPolicy) -> None:
+        self._most = settings.daily_prompts
+        self._times: list[datetime] = []
+
+    def admits(self, time: datetime | None) -> bool:
+        if time is None or self._most is None:
+            return True
+        self._times = [earlier for earlier in self._times if time - earlier < CAP_PERIOD]
+        if len(self._times) >= self._most:
+            return False
+        self._times.append(time)
+        return True
+
+
+class Replay:
+    """One topic as the live bot would see it, if everyone ignored its prompts.
+
+    Give each topic a `Replay`, and a channel's topics the same `DailyCap`. Pass each turn, tagged,
+    to `hear` in order.
+    """
+
+    def __init__(self, settings: ChannelPolicy, cap: DailyCap | None = None) -> None:
+        self._settings = settings
+        self._cap = cap or DailyCap(settings)
+        self._pace = Pace()
+        self._turns: deque[Turn] = deque(maxlen=context_size(settings))
+        self._pending: Trigger | None = None
+        self._lapses_at: datetime | None = None
+
+    def hear(self, turn: Turn, time: datetime | None = None) -> Trigger | None:
+        if self._pending and time and self._lapses_at and time >= self._lapses_at:
+            self._lapse(self._pending)
+        self._pace = self._pace.but(turns=self._pace.turns + 1)
+        self._turns.append(turn)
+        if self._pending:
+            if self._pace.ignored(self._settings):
+                self._lapse(self._pending)
+            return None
+        trigger = raised_by(list(self._turns), self._pace, self._settings)
+        if trigger is None or not self._cap.admits(time):
+            return None
+        self._pending, self._pace = trigger, self._pace.raised(trigger)
+        self._lapses_at = time and time + timedelta(seconds=self._settings.lapse_after)
+        if trigger.kind == "nudge":
+            self._turns.clear()
+        return trigger
+
+    def _lapse(self, pending: Trigger) -> None:
+        if pending.kind == "nudge":
+            self._pace = self._pace.quiet(nudges=self._settings.nudge_cooldown)
+        else:
+            self._pace = self._pace.quiet(checkpoints=self._settings.checkpoint_cooldown)
+        self._pending = None

@@ -1,0 +1,70 @@
+"""The cards of `help`, `status` and `log`."""
+
+from core.detect.commands import COMMANDS
+from core.engine import channels, checkpoints, display, pending, runs, search, topics
+from core.engine.transaction import Tx
+from core.model.cards import Card, Text, bold, code, cut, joined, link, moment, named
+from core.model.entries import Entry
+from core.model.people import Person
+from core.store.tables import Channel, Topic
+
+MOST_DECISIONS = 5
+
+
+def help_card(unknown: str = "", nearest: str | None = None) -> Card:
+    lines = [(code(name), f" {about.partition(': ')[0]}") for name, about in COMMANDS.items()]
+    if nearest:
+        hint = ("Did you mean ", code(nearest), "? ", COMMANDS.get(nearest, COMMANDS["ds"]))
+        return Card(body=hint, notes=((code("help"), " lists every command."),))
+    title = f"I don’t know “{cut(unknown, 40)}”" if unknown else "Mention me, then a command"
+    examples = (
+        code("ask optional 2h Ship it? @someone"),
+        " · ",
+        code("decide Layout: tabs | one page"),
+    )
+    return Card(title=title, body=joined(lines, "\n"), notes=(examples,))
+
+
+def status_card(tx: Tx, topic: Topic) -> Card:
+    lines: list[Text] = []
+    if lead := runs.lead_in(tx, topic):
+        states = [runs.state_of(run).status() for run in runs.lineage(tx, lead)]
+        lines += [(bold(" › ".join(filter(None, reversed(states)))),)] if any(states) else []
+    lines += [pending.line(one, one.link) for one in checkpoints.open_in(tx, topic)[:10]]
+    facts = []
+    if topic.track_id:
+        facts.append(f"Implementing track {topic.track_id}.")
+    if topics.pace_of(topic).muted:
+        facts.append("Muted: I make no offers here.")
+    elif not channels.is_watched(tx, topic.channel, tx.get(Channel, topic.channel)):
+        facts.append("I am not watching this channel.")
+    body = joined(lines, "\n") or ("Nothing is open here.",)
+    return Card(body=body, notes=((" ".join(facts),),) if facts else ())
+
+
+def log_card(tx: Tx, topic: Topic, words: str) -> Card:
+    found = search.in_channel(tx, topic.channel, words, MOST_DECISIONS)
+    if not found:
+        return Card(body=("No decision matches that." if words else "No decisions yet.",))
+    title = f"Decisions on “{cut(words, 60)}”" if words else "Latest decisions"
+    return Card(title=title, body=joined(map(decision_line, found), "\n\n"))
+
+
+def decision_line(entry: Entry) -> Text:
+    mark, word, _ = display.OUTCOMES.get(entry.status, ("", "", ""))
+    people = [named(Person(id=one, name=entry.names.get(one, ""))) for one in entry.decided_by]
+    others = (f" and {len(people) - 2} more",) if len(people) > 2 else ()
+    by: Text = (" · ", *joined(people[:2]), *others) if people else ()
+    if not people and entry.via:
+        by = (f" · by {entry.via}",)
+    why = (f"\n“{cut(' '.join(entry.reason.split()), 100)}”",) if entry.reason else ()
+    result = bold(cut(" ".join((entry.choice or word or entry.status).split()), 70))
+    return (
+        link(cut(entry.title, 70), entry.link),
+        f"\n{mark} ",
+        result,
+        *by,
+        " · ",
+        moment(entry.time),
+        *why,
+    )

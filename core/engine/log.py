@@ -1,0 +1,150 @@
+"""Appending to the decision log, and reading it in order."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from sqlalchemy import func, select
+
+from core.engine import records
+from core.engine.transaction import Tx
+from core.model import chain
+from core.model.cards import plain
+from core.model.chain import Written
+from core.model.checkpoints import PASSING, Answer
+from core.model.entries import Entry
+from core.model.people import Person
+from core.model.steps import Record
+from core.store.tables import Checkpoint, LogEntry, Topic
+
+e = LogEntry.columns()
+_HEAD = select(e.seq, e.hash).order_by(e.seq.desc()).limit(1)
+# Any number that nothing else locks.
+_CHAIN_LOCK = select(func.pg_advisory_xact_lock(0x756E6369))
+
+
+def entry_of(row: LogEntry) -> Entry:
+    return chain.unseal(chain.Link(row.hash, row.facts, row.texts))
+
+
+def entries(tx: Tx, *, everything: bool = False) -> Iterator[Entry]:
+    """Give the decisions, oldest first; with `everything`, the steps towards them too."""
+    return map(entry_of, tx.stream(LogEntry, *(() if everything else (e.listed,)), order=e.seq))
+
+
+def add_answer(tx: Tx, topic: Topic, checkpoint: Checkpoint, answer: Answer | None) -> None:
+    """Log an answer, or an ending without one. `checkpoint` is as that left it."""
+    ask = records.ask_of(checkpoint)
+    decided = checkpoint.decided_at is not None
+    option = ask.option(answer.option) if answer else None
+    answers = records.deciding_answers(checkpoint) if decided else [answer] if answer else []
+    people = [one.by for one in answers if one.by]
+    # A part of a quorum leaves the checkpoint open.
+    status = checkpoint.status if decided or not option or option.status == "deferred" else "open"
+    asker = [checkpoint.owner] if checkpoint.owner else []
+    speaker = [answer.by.id] if answer and answer.by else []
+    texts = {
+        "title": Written(ask.card.title or ask.card.summary(), asker),
+        "reason": Written(answer and answer.reason, speaker),
+        "response": Written(answer and answer.words, speaker),
+    }
+    if option and (status == "answered" or (status == "open" and option.status == "answered")):
+        texts["choice"] = Written(option.label, asker)
+    if ask.kind == "gate":
+        shown = "\n\n".join(filter(None, (plain(ask.card.body), ask.card.details)))
+        texts["details"] = Written(shown, asker)
+    if option and decided:
+        # A gate's Reject, Revise and Defer are no alternatives that anyone weighed.
+        others = [one for one in ask.options if one is not option and one.closes]
+        labels = [one.label for one in others if one.status in PASSING or ask.kind != "gate"]
+        texts |= _numbered("alternative", labels, asker)
+    facts = _about(checkpoint) | {
+        "kind": ask.kind,
+        "listed": ask.kind == "gate" and status != "open",
+        "status": status,
+        "via": answer.via if answer and answer.option else None,
+    }
+    append(tx, topic, facts, texts, people, records.owner_of(checkpoint), checkpoint.token_id)
+
+
+def add_record(tx: Tx, topic: Topic, record: Record, token_id: int | None) -> None:
+    answer = record.answered.answer if record.answered else None
+    checkpoint = tx.one(Checkpoint, record.answered.checkpoint) if record.answered else None
+    speaker = [answer.by] if answer and answer.by else []
+    authors = [person.id for person in record.authors or speaker]
+    texts = {
+        "title": Written(record.title, authors),
+        "choice": Written(record.choice, authors),
+        "reason": Written(record.reason, authors),
+        "response": Written(answer and answer.words, [person.id for person in speaker]),
+        **_numbered("alternative", record.alternatives, authors),
+        **{f"dissent.{who.id}": Written(words, [who.id]) for who, words in record.dissent},
+        **_names([*record.authors, *(who for who, _ in record.dissent)]),
+    }
+    if record.document:
+        texts[f"document.{record.document.name}"] = Written(record.document.text, authors)
+    facts = (_about(checkpoint) if checkpoint else {}) | {
+        "kind": record.kind,
+        "listed": record.listed,
+        "status": record.status,
+        "via": answer and answer.via,
+        "supersedes": record.supersedes,
+    }
+    owner = records.owner_of(checkpoint) if checkpoint else None
+    append(tx, topic, facts, texts, record.decided_by or speaker, owner, token_id)
+
+
+def append(
+    tx: Tx,
+    topic: Topic,
+    facts: dict[str, Any],
+    texts: Mapping[str, Written],
+    decided_by: Iterable[Person],
+    asker: Person | None,
+    token_id: int | None,
+) -> LogEntry:
+    people = list(decided_by)
+    facts |= {
+        "channel": topic.channel,
+        "decided_by": [person.id for person in people],
+        "asked_by": asker and asker.id,
+    }
+    texts = {**texts, **_names([*filter(None, [asker]), *people])}
+    return extend_chain(tx, facts, texts, topic_id=topic.id, token_id=token_id)
+
+
+def extend_chain(
+    tx: Tx, facts: dict[str, Any], texts: Mapping[str, Written], **origin: int | None
+) -> LogEntry:
+    if tx.is_postgres:
+        tx.connection.execute(_CHAIN_LOCK)
+    last, previous = tx.connection.execute(_HEAD).first() or (0, chain.GENESIS)
+    link = chain.seal(
+        {"seq": last + 1, "prev": previous, "time": tx.now.isoformat()} | facts, texts
+    )
+    copies = {name: facts.get(name) for name in ("kind", "listed", "channel", "supersedes")}
+    return tx.insert(LogEntry, seq=last + 1, time=tx.now, **link._asdict(), **copies, **origin)
+
+
+def _about(checkpoint: Checkpoint) -> dict[str, Any]:
+    ask = records.ask_of(checkpoint)
+    shown = [ask.card.as_text(), *(option.label for option in ask.options)]
+    return {
+        "id": checkpoint.id,
+        "name": ask.name,
+        "level": ask.level,
+        "project": ask.project,
+        "agent": ask.agent,
+        "requester": checkpoint.requester,
+        "asked_at": checkpoint.created_at.isoformat(),
+        "shown_hash": chain.digest("\n".join(shown)),
+        "action_hash": checkpoint.action_hash,
+        "link": checkpoint.link,
+    }
+
+
+def _numbered(family: str, texts: Iterable[str], authors: list[str]) -> dict[str, Written]:
+    return {f"{family}.{index}": Written(text, authors) for index, text in enumerate(texts)}
+
+
+def _names(people: Iterable[Person]) -> dict[str, Written]:
+    return {f"name.{one.id}": Written(one.name, [one.id]) for one in people if one.name}

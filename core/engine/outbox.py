@@ -1,0 +1,189 @@
+"""Handing posts to the courier, and recording what came of each.
+
+A post is due while it has a revision that the platform has not seen, so edits made meanwhile go
+out as one. New posts of a topic go in order. A courier leases a post before it sends it, and the
+first lease is remembered: after a crash or a lost reply, the adapter looks for the message before
+it posts again.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, exists, false, func, or_, select
+
+from core.engine import changes, display, posts, timing, topics
+from core.engine.actions import ShowAll
+from core.engine.transaction import Tx
+from core.model.cards import Button, Card, cut
+from core.model.delivery import Parcel, Receipt, UndeliveredError
+from core.model.shortening import shortened
+from core.store.tables import Checkpoint, Post, Topic
+
+LEASE = timedelta(seconds=30)
+LONGEST_BACKOFF = 120
+# A card that somebody still has to answer is tried for ever; anything else, for this long.
+PATIENCE = timedelta(days=1)
+# A card shows its deadline to the minute, so a delivery this prompt needs no correction.
+PROMPT_DELIVERY = timedelta(seconds=5)
+
+p = Post.columns()
+_earlier = Post.__table__.alias("earlier")
+_NOW = bindparam("now", type_=p.due_at.type)
+_IN_TURN = p.ref.is_not(None) | ~exists().where(
+    _earlier.c.topic_id == p.topic_id,
+    _earlier.c.lane == p.lane,
+    _earlier.c.id < p.id,
+    _earlier.c.ref.is_(None),
+    _earlier.c.due_at.is_not(None),
+)
+_FREE = p.leased_until.is_(None) | (p.leased_until <= _NOW)
+_READY = p.due_at.is_not(None) & (p.due_at <= _NOW) & _FREE & _IN_TURN
+_NEXT = (
+    select(Post.__table__)
+    .where(p.lane == bindparam("lane"), _READY)
+    # New cards go ahead of a backlog of edits, and REQUIRED ones first of all.
+    .order_by(p.ref.is_not(None), p.urgent.desc(), p.due_at, p.id)
+    .limit(1)
+    .with_for_update(skip_locked=True, of=Post.__table__)
+)
+_READY_LANES = select(p.lane).where(_READY).distinct()
+_NEXT_DUE = select(func.min(p.due_at)).where(p.due_at.is_not(None), p.due_at > _NOW)
+
+
+class Taken(NamedTuple):
+    post: int
+    revision: int
+    parcel: Parcel
+
+
+def whole_card(tx: Tx, post: Post) -> Card:
+    if post.card:
+        return Card.model_validate_json(post.card)
+    return display.card_for(tx.one(Checkpoint, post.checkpoint_id), tx.now, direct=post.direct)
+
+
+def card_of(tx: Tx, post: Post) -> Card:
+    """Give a post's card as it now stands, cut for a phone."""
+    whole = whole_card(tx, post)
+    card = shortened(whole)
+    if card is whole or card.file:
+        return card
+    # A decided gate has no buttons at all. Its whole text is in the log.
+    if not card.buttons and not post.card and tx.one(Checkpoint, post.checkpoint_id).kind == "gate":
+        return card
+    return card.but(
+        buttons=(*card.buttons, Button(action=str(ShowAll(post.key)), label="Show all"))
+    )
+
+
+def survey(tx: Tx) -> tuple[list[str], datetime | None]:
+    """Give the lanes that have something to send now, and the time of the next that will."""
+    lanes = tx.connection.scalars(_READY_LANES, {"now": tx.now}).all()
+    return list(lanes), tx.connection.scalar(_NEXT_DUE, {"now": tx.now})
+
+
+def busy(tx: Tx, platforms: Iterable[str]) -> bool:
+    """Tell whether anything is being sent, or could be, on these platforms."""
+    there = or_(false(), *(p.lane.startswith(f"{name}:") for name in list(platforms)))
+    sending = p.due_at.is_not(None) & (p.leased_until > _NOW)
+    return (
+        tx.connection.scalar(select(exists().where(there, _READY | sending)), {"now": tx.now})
+        or False
+    )
+
+
+def take(tx: Tx, lane: str) -> Taken | None:
+    """Lease the lane's next post."""
+    post = next(iter(tx.query(_NEXT, Post, lane=lane, now=tx.now)), None)
+    if post is None:
+        return None
+    tx.set(Post, post.id, leased_until=tx.now + LEASE, tried_at=post.tried_at or tx.now)
+    if post.ref:
+        channel, thread = post.address or lane, post.thread
+    else:
+        topic = tx.one(Topic, post.topic_id)
+        channel, thread = topic.channel, "" if post.direct else topic.thread or ""
+    parcel = Parcel(
+        key=post.key,
+        channel=channel,
+        thread=thread,
+        recipient=lane if post.direct else "",
+        card=card_of(tx, post),
+        ref=post.ref or "",
+        tried_at=None if post.ref else post.tried_at,
+    )
+    return Taken(post.id, post.revision, parcel)
+
+
+def delivered(tx: Tx, taken: Taken, receipt: Receipt) -> None:
+    topic, post = _locked(tx, taken)
+    current = post.revision == taken.revision
+    tx.set(
+        Post,
+        post.id,
+        address=receipt.channel,
+        thread=receipt.thread,
+        ref=receipt.ref,
+        link=receipt.link or post.link,
+        due_at=None if current else post.due_at,
+        leased_until=None,
+        attempts=0,
+        error=None,
+    )
+    if post.direct:
+        return
+    if topic.thread is None:
+        topics.give_root(tx, topic, receipt.thread or receipt.ref)
+    checkpoint = tx.get(Checkpoint, post.checkpoint_id) if post.checkpoint_id else None
+    # An older revision without buttons was the sign of work that this card replaces.
+    if checkpoint and not checkpoint.delivered_at and (current or taken.parcel.card.buttons):
+        checkpoint = timing.start(tx, checkpoint, receipt.link or post.link)
+        late = post.leased_until and tx.now - (post.leased_until - LEASE) > PROMPT_DELIVERY
+        if checkpoint.deadline and late:
+            posts.revise(tx, checkpoint)
+
+
+def failed(tx: Tx, taken: Taken, error: UndeliveredError) -> None:
+    _, post = _locked(tx, taken)
+    checkpoint = tx.get(Checkpoint, post.checkpoint_id) if post.checkpoint_id else None
+    needed = bool(checkpoint and not checkpoint.decided_at and not post.direct and not post.card)
+    delay = error.retry_after or min(2**post.attempts, LONGEST_BACKOFF)
+    values: dict[str, object] = {"due_at": tx.now + timedelta(seconds=delay)}
+    if needed and error.final and post.ref:
+        # Someone deleted the only card of an open checkpoint.
+        values |= {"key": f"{post.key[:16]}r{post.revision}", "ref": None, "tried_at": None}
+    elif not needed and (
+        error.final or (post.attempts > 20 and tx.now - post.created_at > PATIENCE)
+    ):
+        values = {"due_at": None}
+    attempts = min(post.attempts + 1, 30)
+    tx.set(
+        Post, post.id, leased_until=None, attempts=attempts, error=cut(str(error), 300), **values
+    )
+    tx.changes.add(changes.OUTBOX)
+    if checkpoint:
+        tx.changes.add(changes.checkpoint(checkpoint.id))
+
+
+def release_all(tx: Tx) -> None:
+    """Take back the leases of a courier that is known to be dead, and try everything afresh."""
+    tx.update(Post, p.due_at.is_not(None), leased_until=None, due_at=tx.now)
+
+
+def delivery_error(tx: Tx, checkpoint: Checkpoint) -> str | None:
+    """Say why a card has not arrived: its own failure, or that of a post ahead of it."""
+    stuck = (p.topic_id == checkpoint.topic_id, p.direct.is_(False), p.ref.is_(None))
+    post = tx.first(Post, *stuck, p.error.is_not(None), order=p.id.desc())
+    return post.error if post else None
+
+
+def _locked(tx: Tx, taken: Taken) -> tuple[Topic, Post]:
+    topic = topics.locked(tx, tx.one(Post, taken.post).topic_id)
+    return topic, tx.one(Post, taken.post, lock=True)
+
+
+def delivered_then_take(tx: Tx, taken: Taken, receipt: Receipt, lane: str) -> Taken | None:
+    """Both in one commit, which halves the commits of a busy lane."""
+    delivered(tx, taken, receipt)
+    return take(tx, lane)

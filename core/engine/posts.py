@@ -1,0 +1,136 @@
+"""Queueing and revising the bot's messages. `outbox` hands them to the courier."""
+
+from datetime import timedelta
+
+from sqlalchemy import bindparam, case, update
+
+from core.engine import changes, timing
+from core.engine.transaction import Tx
+from core.model.base import new_id
+from core.model.cards import Card, italic, note
+from core.model.people import local_id, traits_of
+from core.store.rows import Condition
+from core.store.tables import Checkpoint, Post, Topic
+
+p = Post.columns()
+_WHEN = bindparam("when", type_=p.due_at.type)
+_REVISE = (
+    update(Post.__table__)
+    .where(p.checkpoint_id == bindparam("checkpoint"), p.card.is_(None))
+    .values(
+        revision=p.revision + 1,
+        # A post that is backing off keeps its place, and one that is due sooner keeps its time.
+        due_at=case(
+            (p.due_at.is_not(None) & ((p.attempts > 0) | (p.due_at < _WHEN)), p.due_at), else_=_WHEN
+        ),
+    )
+)
+
+
+def say(
+    tx: Tx, topic: Topic, card: Card, *, placeholder: bool = False, follows_work: bool = False
+) -> None:
+    """Post a card. One that `follows_work` takes the place of the sign that work is under way."""
+    values = {"card": card.model_dump_json(exclude_defaults=True), "placeholder": placeholder}
+    if not (follows_work and card.file is None and _replace_placeholder(tx, topic, **values)):
+        _queue(tx, topic, **values)
+
+
+def show(tx: Tx, topic: Topic, checkpoint: Checkpoint, *, follows_work: bool = False) -> None:
+    """Post a checkpoint's card."""
+    values = {"checkpoint_id": checkpoint.id, "urgent": checkpoint.level == "required"}
+    post = follows_work and _replace_placeholder(tx, topic, card=None, placeholder=False, **values)
+    post = post or _queue(tx, topic, **values)
+    if post.due_at is None and checkpoint.delivered_at is None:
+        timing.start(tx, checkpoint, post.link)
+
+
+def show_again(tx: Tx, topic: Topic, checkpoint: Checkpoint) -> None:
+    """Bring a card down to where people are reading. A thread's root stays as it is."""
+    if checkpoint.delivered_at:
+        _retire(
+            tx, checkpoint, p.direct.is_(False) & (p.thread != "" if topic.thread else p.id > 0)
+        )
+        show(tx, topic, checkpoint)
+
+
+def copy_to(tx: Tx, checkpoint: Checkpoint, person: str) -> None:
+    """Send someone the card directly, in place of any copy that they have."""
+    if tx.count(
+        Post,
+        p.checkpoint_id == checkpoint.id,
+        p.lane == person,
+        p.ref.is_(None),
+        p.due_at.is_not(None),
+    ):
+        return
+    _retire(tx, checkpoint, p.lane == person)
+    tx.insert(
+        Post,
+        key=new_id(),
+        topic_id=checkpoint.topic_id,
+        lane=person,
+        direct=True,
+        checkpoint_id=checkpoint.id,
+        urgent=checkpoint.level == "required",
+        created_at=tx.now,
+        due_at=tx.now,
+    )
+    tx.changes.add(changes.OUTBOX)
+
+
+def revise(tx: Tx, checkpoint: Checkpoint, delay: float = 0) -> None:
+    """Bring every copy of a checkpoint's card up to date."""
+    built_in = traits_of(checkpoint.channel).built_in
+    when = None if built_in else tx.now + timedelta(seconds=delay)
+    tx.connection.execute(_REVISE, {"checkpoint": checkpoint.id, "when": when})
+    tx.changes |= {changes.CHAT if built_in else changes.OUTBOX, changes.checkpoint(checkpoint.id)}
+
+
+def drop_unsent(tx: Tx, checkpoint: Checkpoint) -> None:
+    """An offer that ended before it left need not be made."""
+    tx.delete(Post, p.checkpoint_id == checkpoint.id, p.ref.is_(None), p.tried_at.is_(None))
+
+
+def end_placeholder(tx: Tx, topic: Topic, word: str) -> None:
+    card = Card(tone="muted", body=(italic(word),)).model_dump_json(exclude_defaults=True)
+    _replace_placeholder(tx, topic, card=card, placeholder=False)
+
+
+def rewrite(tx: Tx, post: Post, **values: object) -> Post:
+    built_in = traits_of(post.lane).built_in
+    tx.changes.add(changes.CHAT if built_in else changes.OUTBOX)
+    due_at = None if built_in else post.due_at or tx.now
+    return tx.set(Post, post.id, revision=post.revision + 1, due_at=due_at, **values)
+
+
+def at(tx: Tx, address: str, ref: str) -> Post | None:
+    """Find one of the bot's messages by where it is."""
+    return tx.first(Post, p.address == address, p.ref == ref) if ref else None
+
+
+def _retire(tx: Tx, checkpoint: Checkpoint, which: Condition) -> None:
+    stub = note(italic("Moved to a newer message below.")).but(tone="muted").model_dump_json()
+    live = (p.checkpoint_id == checkpoint.id, p.card.is_(None), p.ref.is_not(None))
+    for post in tx.all(Post, *live, which):
+        rewrite(tx, post, card=stub)
+
+
+def _replace_placeholder(tx: Tx, topic: Topic, **values: object) -> Post | None:
+    post = tx.first(Post, p.topic_id == topic.id, p.placeholder)
+    return post and rewrite(tx, post, **values)
+
+
+def _queue(tx: Tx, topic: Topic, **values: object) -> Post:
+    key = new_id()
+    values |= {"key": key, "topic_id": topic.id, "lane": topic.channel, "created_at": tx.now}
+    if not traits_of(topic.channel).built_in:
+        tx.changes.add(changes.OUTBOX)
+        return tx.insert(Post, due_at=tx.now, **values)
+    tx.changes.add(changes.CHAT)
+    # An earlier card of this transaction may have started the thread.
+    thread = topic.thread if topic.thread is not None else tx.one(Topic, topic.id).thread
+    if thread is None:
+        tx.set(Topic, topic.id, thread=key)
+    link = f"/c/{local_id(topic.channel)}/t/{thread or key}#m-{key}"
+    return tx.insert(Post, address=topic.channel, thread=thread or "", ref=key, link=link, **values)

@@ -1,0 +1,84 @@
+"""Deciding which checkpoint, if any, a typed message answers."""
+
+from decimal import Decimal, InvalidOperation
+
+from core.detect.answers import TypedAnswer, answer_in
+from core.engine import answers, checkpoints, display, posts, records
+from core.engine.transaction import Tx
+from core.model.cards import Card, Reply, Text, bold, cut, joined, note
+from core.model.events import Message
+from core.model.people import traits_of
+from core.store.tables import Checkpoint, Post, Topic
+
+Match = tuple[Checkpoint, TypedAnswer]
+p = Post.columns()
+
+
+def within_reach(tx: Tx, message: Message, topic: Topic) -> list[Checkpoint]:
+    """List the checkpoints that a message could answer: only those whose card it is under."""
+    replied = posts.at(tx, message.channel, message.reply_to)
+    if replied and replied.checkpoint_id:
+        return [tx.one(Checkpoint, replied.checkpoint_id)]
+    reach = checkpoints.open_in(tx, topic)
+    # A direct copy, or a prompt outside any thread, has a thread that is not its topic.
+    root = posts.at(tx, message.channel, message.thread) if not reach else None
+    if root and root.checkpoint_id and root.topic_id != topic.id:
+        checkpoint = tx.one(Checkpoint, root.checkpoint_id)
+        return [] if checkpoint.decided_at else [checkpoint]
+    # Nobody can mean a card that they have not been shown.
+    return [checkpoint for checkpoint in reach if checkpoint.delivered_at]
+
+
+def matches(message: Message, reach: list[Checkpoint]) -> list[Match]:
+    found = ((one, answer_in(message.text, records.ask_of(one))) for one in reach)
+    return [(checkpoint, answer) for checkpoint, answer in found if answer]
+
+
+def answer(tx: Tx, message: Message, reach: list[Checkpoint], found: list[Match]) -> Reply:
+    checkpoint, typed = found[0]
+    gates = [one for one in reach if one.kind == "gate"]
+    if len(found) > 1 or (checkpoint.kind == "gate" and len(gates) > 1):
+        return Reply(note=_which(found))
+    if checkpoint.kind == "gate" and _predates_card(tx, message, checkpoint):
+        return Reply(
+            note=note("That was sent before the card came. Tap its button if you mean it.")
+        )
+    return answers.typed(tx, message, checkpoint, typed)
+
+
+def ask_for_a_tap() -> Reply:
+    return Reply(
+        note=note(
+            "That has a condition in it, so I kept it as a comment. To answer, tap the button."
+        )
+    )
+
+
+def explain(tx: Tx, topic: Topic, checkpoint: Checkpoint) -> None:
+    """Say what each button does, and show the card again."""
+    lines: list[Text] = [
+        (bold(option.label), f": {option.about}" if option.about else "")
+        for option in records.ask_of(checkpoint).options
+    ]
+    posts.say(tx, topic, Card(body=joined(lines, "\n"), notes=(("Tap one, or type its name.",),)))
+    posts.show_again(tx, topic, checkpoint)
+
+
+def _which(found: list[Match]) -> Card:
+    buttons = []
+    for number, (checkpoint, typed) in enumerate(found[:10], 1):
+        title = records.ask_of(checkpoint).card.title
+        label = cut(f"{number}. {typed.option.label}: {title}", 60)
+        buttons.append(display.button(checkpoint, typed.option).but(label=label, key=""))
+    return Card(body=("Several checkpoints are open here. Which one?",), buttons=tuple(buttons))
+
+
+def _predates_card(tx: Tx, message: Message, checkpoint: Checkpoint) -> bool:
+    """A message can be delivered minutes late. Slack's and Discord's ids tell which came first."""
+    card = tx.first(Post, p.checkpoint_id == checkpoint.id, p.direct.is_(False), order=p.id)
+    if traits_of(message.channel).built_in or not (card and card.ref and card.thread):
+        return False
+    try:
+        return Decimal(message.id) < Decimal(card.ref)
+    except InvalidOperation:
+        return False

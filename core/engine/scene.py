@@ -1,0 +1,43 @@
+"""What a flow may read, from the store."""
+
+from collections.abc import Sequence
+
+from core.engine import log, messages, search
+from core.engine.tracks import TopicShelf
+from core.engine.transaction import Tx
+from core.model.cards import File
+from core.model.entries import Entry
+from core.model.events import Turn
+from core.model.jobs import MODEL_JOB
+from core.model.people import Person
+from core.model.tracks import Shelf
+from core.store.tables import LogEntry, Topic
+
+e = LogEntry.columns()
+
+
+class TopicScene:
+    def __init__(self, tx: Tx, topic: Topic, owner: Person | None) -> None:
+        self._tx, self._topic = tx, topic
+        self.now = tx.now
+        self.channel = topic.channel
+        self.owner = owner
+        self.policy = tx.policy
+        self.settings = tx.settings(topic.channel)
+        self.has_model = MODEL_JOB in tx.engine.job_kinds
+        self.extras = tx.engine.extras
+
+    @property
+    def tracks(self) -> Shelf:
+        return TopicShelf(self._tx, self._tx.one(Topic, self._topic.id))
+
+    def turns(self, most: int = 200) -> Sequence[Turn]:
+        return messages.conversation(self._tx, self._topic, most)
+
+    def design(self) -> File | None:
+        here = (e.topic_id == self._topic.id, e.kind == "design")
+        row = self._tx.first(LogEntry, *here, order=e.seq.desc())
+        return log.entry_of(row).document if row else None
+
+    def related(self, words: str, most: int = 3) -> Sequence[Entry]:
+        return search.related(self._tx, self.channel, words, most)

@@ -1,0 +1,126 @@
+"""Deciding what is due. The deadline is a column: a scheduler only says when to look."""
+
+import logging
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import partial
+
+from sqlalchemy import false, or_, select
+
+from core.engine import answers, checkpoints, display, posts, records, timing, topics
+from core.engine.transaction import Tx
+from core.model.cards import code, joined, link, note, ping
+from core.model.people import platform_of
+from core.store.rows import Condition
+from core.store.tables import Checkpoint, Topic
+
+BATCH = 250
+# How long people get to answer when a deadline passed while they could not.
+SECOND_CHANCE = 300.0
+c = Checkpoint.columns()
+TIMES = (c.deadline, c.escalate_at, c.remind_at)
+# Since when each platform has been able to send us clicks.
+Online = Mapping[str, datetime]
+
+log = logging.getLogger(__name__)
+
+
+def next_due(tx: Tx, online: Online) -> datetime | None:
+    times = [
+        tx.scalar(select(time).where(time.is_not(None), _on(online)).order_by(time).limit(1))
+        for time in TIMES
+    ]
+    return min(filter(None, times), default=None)
+
+
+def anything_due(tx: Tx, online: Online) -> bool:
+    due = next_due(tx, online)
+    return due is not None and due <= tx.now
+
+
+def decide_due(tx: Tx, online: Online) -> int:
+    """Act on one batch of what is due, and count it."""
+    for time, act in zip(TIMES, (_expire, _escalate, _remind), strict=True):
+        due = select(c.id, c.topic_id).where(time.is_not(None), time <= tx.now, _on(online))
+        batch = tx.connection.execute(due.order_by(time).limit(BATCH)).all()
+        if not batch:
+            continue
+        # Every topic is locked before the log is, as a click does, or the two could deadlock.
+        held = {one: topics.locked(tx, one) for one in sorted({row.topic_id for row in batch})}
+        for checkpoint_id, topic_id in batch:
+            checkpoint = tx.one(Checkpoint, checkpoint_id)
+            when = getattr(checkpoint, time.name)
+            if when and when <= tx.now:
+                _guarded(
+                    tx, checkpoint, time.name, partial(act, tx, held[topic_id], checkpoint, online)
+                )
+        return len(batch)
+    return 0
+
+
+def enforce_strict(tx: Tx) -> None:
+    """At start-up, take the timers off cards that were opened before the bot was made strict."""
+    if not (tx.policy.strict or any(one.strict for one in tx.policy.channels.values())):
+        return
+    for checkpoint in tx.all(Checkpoint, c.decided_at.is_(None), c.timeout.is_not(None)):
+        _stop_if_strict(tx, checkpoint)
+
+
+def _guarded(tx: Tx, checkpoint: Checkpoint, column: str, act: Callable[[], None]) -> None:
+    """One run that cannot go on must not hold up every other timer."""
+    try:
+        with tx.connection.begin_nested():
+            act()
+    except Exception:
+        log.exception("The timer of checkpoint %s failed, and will be tried again", checkpoint.id)
+        tx.set(Checkpoint, checkpoint.id, **{column: timing.after(tx, SECOND_CHANCE)})
+
+
+def _expire(tx: Tx, topic: Topic, checkpoint: Checkpoint, online: Online) -> None:
+    assert checkpoint.deadline
+    assert checkpoint.timeout
+    if _stop_if_strict(tx, checkpoint):
+        return
+    if checkpoint.deadline >= online[platform_of(checkpoint.channel)]:
+        answers.take_default(tx, topic, checkpoint)
+        return
+    deadline = timing.after(tx, min(checkpoint.timeout, SECOND_CHANCE))
+    checkpoint = tx.set(Checkpoint, checkpoint.id, deadline=deadline)
+    if checkpoint.kind != "prompt":
+        posts.revise(tx, checkpoint)
+
+
+def _stop_if_strict(tx: Tx, checkpoint: Checkpoint) -> bool:
+    strict = timing.is_strict(records.ask_of(checkpoint), tx.settings(checkpoint.channel))
+    if strict:
+        stopped = dict.fromkeys(("timeout", "default_option", "deadline"))
+        posts.revise(tx, tx.set(Checkpoint, checkpoint.id, **stopped))
+    return strict
+
+
+def _escalate(tx: Tx, topic: Topic, checkpoint: Checkpoint, online: Online) -> None:
+    escalation = records.ask_of(checkpoint).escalation
+    assert escalation
+    checkpoint = tx.set(Checkpoint, checkpoint.id, escalate_at=None, escalated=True)
+    posts.revise(tx, checkpoint)
+    mentions = joined(map(ping, escalation.approvers))
+    card = link("This", checkpoint.link)
+    posts.say(tx, topic, note(card, " is still unanswered, so ", *mentions, " may now decide too."))
+    checkpoints.send_copies(tx, checkpoint, escalation.approvers)
+
+
+def _remind(tx: Tx, topic: Topic, checkpoint: Checkpoint, online: Online) -> None:
+    ask = records.ask_of(checkpoint)
+    again = timing.after(tx, ask.remind) if ask.kind == "gate" else None
+    tx.set(Checkpoint, checkpoint.id, remind_at=again)
+    owner = records.owner_of(checkpoint)
+    if ask.kind == "gate":
+        posts.show_again(tx, topic, checkpoint)
+        checkpoints.send_copies(tx, checkpoint, display.approvers_now(checkpoint, ask))
+    elif owner:
+        waiting = (ping(owner), " ", link("this session", checkpoint.link), " is still open. ")
+        posts.say(tx, topic, note(*waiting, "Pick it up any time, or say ", code("stop"), "."))
+
+
+def _on(online: Online) -> Condition:
+    return or_(false(), *(c.channel.startswith(f"{platform}:") for platform in list(online)))

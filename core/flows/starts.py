@@ -1,0 +1,46 @@
+"""Which flow each command and trigger starts. Importing this registers every flow."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from core.flows import branch, design, gate, prompts, tracks, vote
+from core.model.cards import Form
+from core.model.events import Turn
+from core.model.steps import Invocation, Scene, State
+
+
+class Starter(NamedTuple):
+    start: Callable[[Invocation, Scene], State]
+    # Opened when the command has no words. It is given the options found in the thread.
+    form: Callable[[Sequence[str]], Form] | None = None
+    takes_files: bool = False
+    # In a running session it shows the current card again.
+    resumes: bool = False
+
+
+STARTERS = {
+    "ds": Starter(design.from_command, resumes=True),
+    "ask": Starter(gate.from_command, form=lambda _: gate.FORM),
+    "decide": Starter(vote.from_command, form=vote.form),
+    "cn": Starter(tracks.make),
+    "ci": Starter(tracks.implement),
+    "branch": Starter(branch.from_command),
+    "tracks": Starter(tracks.listing),
+}
+CAPPED_STEPS = (prompts.NUDGE_STEP, prompts.CHECKPOINT_STEP)
+
+
+def nudge(turns: Sequence[Turn], options: Sequence[str]) -> State:
+    return prompts.Nudge(turns=tuple(turns), options=tuple(options))
+
+
+def rethink(turn: Turn) -> State:
+    return prompts.Rethink(turn=turn, doubted=True)
+
+
+def micro_checkpoint(
+    turn: Turn | None, after: Literal["spec", "plan", "wrap-up"] | None, *, implementing: bool
+) -> State:
+    if implementing:
+        return prompts.Rethink(turn=turn)
+    return prompts.MicroCheckpoint(turn=turn, after=after)

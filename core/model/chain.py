@@ -1,0 +1,69 @@
+"""How the log is hashed. Entries already written depend on this: it can never change.
+
+An entry's `facts` are JSON, and its hash is the SHA-256 of exactly those bytes. The facts hold
+the previous entry's hash, and no text that a person wrote: each text stands beside them with a
+random salt, and the facts hold only its digest and its authors. So a text can be erased, beyond
+guessing, and the chain still verifies.
+"""
+
+import json
+import secrets
+from collections.abc import Iterable, Mapping
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from core.model.entries import Entry
+
+GENESIS = "0" * 64
+ERASED = "[erased]"
+
+
+class Written(NamedTuple):
+    text: str | None
+    authors: Iterable[str] = ()
+
+
+class Link(NamedTuple):
+    hash: str
+    facts: str
+    texts: str
+
+
+def digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def seal(facts: Mapping[str, object], texts: Mapping[str, Written]) -> Link:
+    """Hash facts, which include `seq` and `prev`, together with their texts' digests."""
+    salted, digests = {}, {}
+    for name, (text, authors) in texts.items():
+        if text:
+            salt = secrets.token_hex(16)
+            salted[name] = {"salt": salt, "text": text}
+            digests[name] = {"digest": digest(salt + text), "by": sorted(set(authors))}
+    stated = {name: value for name, value in facts.items() if value is not None}
+    body = compact(stated | {"texts": digests})
+    return Link(digest(body), body, compact(salted))
+
+
+def unseal(link: Link) -> Entry:
+    facts: dict[str, Any] = json.loads(link.facts)
+    kept = json.loads(link.texts)
+    texts = {name: kept[name]["text"] if name in kept else ERASED for name in facts.pop("texts")}
+
+    def family(prefix: str) -> dict[str, str]:
+        names = [name for name in texts if name.startswith(f"{prefix}.")]
+        return {name.removeprefix(f"{prefix}."): texts.pop(name) for name in names}
+
+    documents = [{"name": name, "text": text} for name, text in family("document").items()]
+    grouped = {
+        "names": family("name"),
+        "alternatives": list(family("alternative").values()),
+        "dissent": [{"person": who, "words": words} for who, words in family("dissent").items()],
+        "document": documents[0] if documents else None,
+    }
+    return Entry.model_validate(facts | texts | grouped | {"hash": link.hash})

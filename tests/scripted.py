@@ -1,0 +1,252 @@
+"""A conversation with the real engine and no adapter: fast, synchronous, and readable.
+
+    room = Room(tmp_path)
+    room.say("ana", "@bot ds Checkout")
+    room.tap("ana", "Fill in", Problem="People give up at the address step")
+    assert "People give up" in room.text
+
+With `restarts=True` the engine is thrown away and opened afresh before every step.
+"""
+
+import itertools
+import json
+import re
+import tomllib
+from datetime import UTC, datetime, timedelta
+
+from core.engine import chat, gates, inbox, jobs, log, outbox, timers, tokens
+from core.engine.lookups import HistoryOf, InfoOf, Known, NeedsLookup, StandingOf
+from core.engine.transaction import Engine
+from core.model.delivery import Receipt
+from core.model.errors import RefusedError
+from core.model.events import Attachment, Click, Command, Message
+from core.model.extras import Extras
+from core.model.jobs import MODEL_JOB, JobError, JobResult
+from core.model.people import ChannelInfo, Person, Standing, platform_of
+from core.model.policy import Policy
+from core.model.requests import GateRequest
+from core.store.database import Database
+from core.store.tables import Job, Post
+
+ROOT = "1"
+
+
+class Room:
+    """One channel. Steps happen in `self.thread`, at first that of an old message.
+
+    Everyone may decide but `gus`. `groups` maps a group's id to its members' names.
+    """
+
+    def __init__(
+        self, home, policy="", *, channel="slack:C1", model=False, restarts=False, extras=None
+    ):
+        self.home, self.channel, self.restarts = home, channel, restarts
+        self.policy = Policy.model_validate(tomllib.loads(policy))
+        self.job_kinds = frozenset([MODEL_JOB] if model else [])
+        self.extras = extras or Extras()
+        self.thread = ROOT
+        self.now = datetime(2030, 1, 7, 9, tzinfo=UTC)
+        self.groups, self.history, self.channels = {}, [], {}
+        self.delivering = True
+        self._ids = itertools.count(100)
+        self.engine = None
+        self.restart()
+        self.write(chat.ensure_general)
+        self.caller = self.token("tests")
+
+    def restart(self, down_for=0):
+        self.now += timedelta(seconds=down_for)
+        self._reopen()
+        self.online = dict.fromkeys(("slack", "discord", "web"), self.now)
+        self.write(timers.enforce_strict)
+
+    def _reopen(self):
+        if self.engine:
+            self.engine.database.close()
+        self.engine = Engine(
+            self.open_database(), self.policy, lambda: self.now, self.extras, self.job_kinds
+        )
+
+    def open_database(self):
+        return Database(self.home / "uncircle.db")
+
+    def configure(self, policy):
+        self.policy = self.engine.policy = Policy.model_validate(tomllib.loads(policy))
+
+    def write(self, operation, *args, **kwargs):
+        with self.engine.write() as tx:
+            return operation(tx, *args, **kwargs)
+
+    def read(self, query, *args, **kwargs):
+        with self.engine.read() as tx:
+            return query(tx, *args, **kwargs)
+
+    # What people do. Each gives the private reply.
+
+    def person(self, who):
+        return Person(id=f"{platform_of(self.channel)}:{who}", name=who, is_bot=who.endswith("bot"))
+
+    def message(self, who, text, files=None, **fields):
+        """A text that starts with `@bot` is addressed to it, and `@name` is a mention."""
+        addressed = text.startswith("@bot")
+        text = text.removeprefix("@bot").strip() if addressed else text
+        number = str(next(self._ids))
+        attached = [Attachment(name=name, content=data) for name, data in (files or {}).items()]
+        stated = {
+            "id": number,
+            "channel": self.channel,
+            "thread": self.thread,
+            "author": self.person(who),
+            "text": text,
+            "addressed": addressed,
+            "mentions": [self.person(name) for name in re.findall(r"@(\w+)", text)],
+            "attachments": attached,
+            "link": f"https://chat.example/{number}",
+        }
+        return Message(**stated | fields)
+
+    def say(self, who, text, files=None, **fields):
+        self.said = self.message(who, text, files, **fields)
+        return self.receive(self.said)
+
+    def slash(self, who, text):
+        return self.receive(Command(**self.message(who, text).model_dump()))
+
+    def press(self, who, action, values=None):
+        place = {"id": str(next(self._ids)), "channel": self.channel, "thread": self.thread}
+        return self.receive(Click(**place, author=self.person(who), action=action, values=values))
+
+    def tap(self, who, label, card=None, /, **filled):
+        """Press a button on `card`, or on the newest that has it. `filled` sends its form.
+
+        Inputs are named by label or by key, and the rest keep their text.
+        """
+        cards = [card] if card else reversed(self.cards)
+        button = next((b for one in cards for b in one.buttons if b.label == label), None)
+        assert button, f"No button {label!r}; the newest card is:\n{self.text}\n{self.buttons}"
+        reply = self.press(who, button.action)
+        return self.submit(who, reply.form, **filled) if filled and reply.form else reply
+
+    def submit(self, who, form, /, **filled):
+        values = {i.key: filled.pop(i.label, filled.pop(i.key, i.value)) for i in form.inputs}
+        assert not filled, f"No such input: {filled}"
+        return self.press(who, form.action, values)
+
+    def receive(self, event):
+        self._step()
+        known = Known()
+        while True:
+            try:
+                reply = self.write(inbox.receive, event, known)
+            except RefusedError as refusal:
+                reply = inbox.refusal(event, refusal)
+            except NeedsLookup as need:
+                known.answers |= {lookup: self._look_up(lookup) for lookup in need.lookups}
+                continue
+            self.deliver()
+            self.told = reply.note.as_text() if reply.note else ""
+            return reply
+
+    def _look_up(self, lookup):
+        match lookup:
+            case StandingOf(_, person, groups):
+                name = person.partition(":")[2]
+                held = frozenset(one for one in groups if name in self.groups.get(one, ()))
+                return Standing(may_decide=name != "gus", moderator=name != "gus", groups=held)
+            case HistoryOf():
+                return self.history
+            case InfoOf(channel):
+                usual = ChannelInfo(id=channel, space="T1", public=True, outsiders=False)
+                return self.channels.get(channel, usual)
+
+    # What programs, the clock and the platform do.
+
+    def token(self, name, **limits):
+        return self.write(tokens.authenticate, self.write(tokens.create, name, **limits))
+
+    def ask(self, title="Ship it?", *, caller=None, key=None, **fields):
+        """Open a checkpoint as a program would, and move into its thread."""
+        self._step()
+        request = GateRequest(**{"title": title, "channel": self.channel} | fields)
+        opened = self.write(gates.open_gate, request, caller or self.caller, key)
+        self.deliver()
+        self.thread = self.view(opened.id, caller).thread or self.thread
+        return opened.id
+
+    def view(self, checkpoint_id, caller=None):
+        return self.read(gates.view, checkpoint_id, caller or self.caller)
+
+    def wait(self, seconds):
+        self._step()
+        self.now += timedelta(seconds=seconds)
+        while self.write(timers.decide_due, self.online):
+            pass
+        self.deliver()
+
+    def deliver(self):
+        while self.delivering and (lanes := self.read(outbox.survey)[0]):
+            taken = self.write(outbox.take, lanes[0])
+            parcel = taken.parcel
+            ref = parcel.ref or str(next(self._ids))
+            channel = parcel.recipient.replace(":", ":D-") or parcel.channel
+            link = f"https://chat.example/{ref}"
+            receipt = Receipt(channel=channel, thread=parcel.thread, ref=ref, link=link)
+            self.write(outbox.delivered, taken, receipt)
+
+    @property
+    def job(self):
+        """The oldest job that is not finished, as (id, kind, payload)."""
+        j = Job.columns()
+        row = self.read(lambda tx: tx.first(Job, j.due_at.is_not(None), order=j.id))
+        return row and jobs.Leased(row.id, row.kind, json.loads(row.payload))
+
+    def finish_job(self, result, tokens=0):
+        self._step()
+        self.write(jobs.finish, self.job.id, JobResult(result=result, tokens=tokens))
+        self.deliver()
+
+    def fail_job(self, reason="The model timed out."):
+        """Fail the job for good, as after its last retry."""
+        self._step()
+        self.write(jobs.fail, self.job.id, JobError(reason, final=True))
+        self.deliver()
+
+    def _step(self):
+        self.now += timedelta(milliseconds=1)
+        if self.restarts:
+            self._reopen()
+
+    # What can be seen.
+
+    def posts(self, lane=None):
+        p = Post.columns()
+        here = (p.lane == (lane or self.channel), p.ref.is_not(None))
+        return self.read(lambda tx: tx.all(Post, *here, order=p.id))
+
+    def cards_in(self, lane=None, draw=outbox.card_of):
+        return [self.read(draw, post) for post in self.posts(lane)]
+
+    @property
+    def cards(self):
+        """All the bot's messages in the channel and its threads, as they now stand."""
+        return self.cards_in()
+
+    @property
+    def card(self):
+        return self.read(outbox.card_of, self.posts()[-1])
+
+    @property
+    def text(self):
+        """The newest card, uncut."""
+        return self.read(outbox.whole_card, self.posts()[-1]).as_text()
+
+    @property
+    def buttons(self):
+        return [button.label for button in self.card.buttons]
+
+    @property
+    def files(self):
+        return {card.file.name: card.file.text for card in self.cards if card.file}
+
+    def log(self, everything=False):
+        return self.read(lambda tx: list(log.entries(tx, everything=everything)))
