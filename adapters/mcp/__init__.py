@@ -1,0 +1,1 @@
+"""An MCP server: a client of the HTTP API, which agents drive."""

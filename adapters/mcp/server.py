@@ -1,0 +1,141 @@
+"""Tools with which an agent asks and waits. There is none that decides."""
+
+import asyncio
+from collections.abc import Awaitable
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Annotated, Any, TypeVar
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+from pydantic_core import to_jsonable_python
+
+from uncircle_client import AsyncClient, Checkpoint, UncircleError
+from uncircle_client._values import Level
+
+T = TypeVar("T")
+
+# MCP clients drop a call at 60 s.
+LONGEST_CALL = 45
+LONGEST_WAIT = 40
+
+INSTRUCTIONS = (
+    "Uncircle puts a question to the people responsible, in their team's chat. Call "
+    "request_checkpoint before a step that needs their decision, then wait_checkpoint until "
+    "there is an outcome. Take the step only if `status` is `approved`. You cannot decide for "
+    "them, and silence is not approval."
+)
+ADVICE = {
+    "open": "The checkpoint is still open. Do not go ahead: call wait_checkpoint.",
+    "deferred": "Put off, and still open. Do not go ahead: call wait_checkpoint later.",
+    "approved": "Go ahead with exactly what was shown.",
+    "answered": "Follow the option in `choice`.",
+    "revise": "Do not go ahead. Make the changes in `reason`, then ask again.",
+}
+# What a model needs of a checkpoint. Its own details would only be repeated to it.
+SHOWN = (
+    "id title level status choice via decided_by approved_by quorum reason response comments "
+    "deadline delivered delivery_error channel link action_hash"
+)
+READ_ONLY = ToolAnnotations(read_only_hint=True)
+
+Id = Annotated[str, Field(description="The `id` that request_checkpoint gave.")]
+Text = str | None
+
+
+class StrictServer(MCPServer[Any]):
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        """The SDK ignores unknown arguments, so a misspelt `approvers` would let anyone approve."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := arguments.keys() - known.keys()):
+                raise ToolError(f"{min(unknown)[:80]}: unknown argument. Use: {', '.join(known)}")
+        return await super().call_tool(name, arguments, *args, **kwargs)
+
+
+def create_server(client: AsyncClient) -> MCPServer[Any]:
+    server = StrictServer(
+        "uncircle", instructions=INSTRUCTIONS, version=version("uncircle"), log_level="WARNING"
+    )
+
+    @server.tool(annotations=ToolAnnotations(destructive_hint=False))
+    async def request_checkpoint(
+        title: Annotated[str, Field(description="The question, in up to 300 characters.")],
+        details: Annotated[Text, Field(description="What people need to know.")] = None,
+        action: Annotated[Text, Field(description="Exactly what you will do on approval.")] = None,
+        channel: Annotated[
+            Text, Field(description="slack:C0123, slack:#name, discord:81234 or web:general.")
+        ] = None,
+        thread: Text = None,
+        level: Annotated[
+            Level | None, Field(description="`required`, the default, waits for a person.")
+        ] = None,
+        options: Annotated[list[str] | None, Field(description="In place of Approve.")] = None,
+        default: Annotated[Text, Field(description="What the timer chooses.")] = None,
+        timeout: Annotated[
+            float | Text, Field(description="Seconds, or 15m, 2h, 1d. Not for `required`.")
+        ] = None,
+        approvers: Annotated[list[str] | None, Field(description="Such as slack:U01.")] = None,
+        quorum: int | None = None,
+        name: Annotated[Text, Field(description="A checkpoint named in the settings.")] = None,
+        agent: Annotated[Text, Field(description="Your own name.")] = None,
+        project: Text = None,
+        key: Annotated[Text, Field(description="The same key gives the same checkpoint.")] = None,
+    ) -> dict[str, Any]:
+        """Ask people for a decision. It returns at once: then call wait_checkpoint with its id."""
+        opening = client.open(
+            title,
+            details=details,
+            action=action,
+            channel=channel,
+            thread=thread,
+            level=level,
+            options=options,
+            default=default,
+            timeout=timeout,
+            approvers=approvers,
+            quorum=quorum,
+            name=name,
+            agent=agent,
+            project=project,
+            key=key,
+        )
+        return _for_a_model(await _in_time(opening))
+
+    @server.tool(annotations=READ_ONLY)
+    async def wait_checkpoint(
+        id: Id,  # noqa: A002
+        seconds: Annotated[float, Field(ge=0, description="At most 40 count.")] = LONGEST_WAIT,
+    ) -> dict[str, Any]:
+        """Wait for the outcome. "Still open" is a normal result: call this again."""
+        return _for_a_model(await _in_time(client.wait(id, min(seconds, LONGEST_WAIT))))
+
+    @server.tool(annotations=READ_ONLY)
+    async def checkpoint_status(id: Id) -> dict[str, Any]:  # noqa: A002
+        """Read a checkpoint and its comments, without waiting."""
+        return _for_a_model(await _in_time(client.wait(id, 0)))
+
+    @server.tool(annotations=READ_ONLY)
+    async def check_prerequisites(agent: str, project: Text = None) -> dict[str, Any]:
+        """Say whether an agent may start, and which checkpoints it still lacks."""
+        return asdict(await _in_time(client.check(agent, project)))
+
+    return server
+
+
+async def _in_time(call: Awaitable[T]) -> T:
+    try:
+        return await asyncio.wait_for(call, LONGEST_CALL)
+    except UncircleError as error:
+        raise ToolError(str(error)) from error
+    except TimeoutError as error:
+        raise ToolError("The Uncircle server did not answer in time. Try again.") from error
+
+
+def _for_a_model(checkpoint: Checkpoint) -> dict[str, Any]:
+    fields = {field: to_jsonable_python(getattr(checkpoint, field)) for field in SHOWN.split()}
+    return fields | {"next": ADVICE.get(checkpoint.status, "Do not go ahead.")}

@@ -1,0 +1,21 @@
+"""The `uncircle` command. Only commands that need the server import it, and only when they run."""
+
+import sys
+
+
+def main() -> None:
+    # httpx would import its own command line, and Rich and Pygments with it: a quarter of our
+    # start-up. It does without when this import fails.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and "--help" not in arguments:
+        from bot.cli.verdict import deny_on_failure
+
+        with deny_on_failure():
+            from bot.cli.app import build
+
+            build(arguments)(arguments, prog_name="uncircle", standalone_mode=False)
+    else:
+        from bot.cli.app import run
+
+        run(arguments)

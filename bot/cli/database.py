@@ -1,0 +1,18 @@
+"""For the operator's commands, which use the database itself, whether or not the server runs."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from core.engine.transaction import Tx
+
+
+@contextmanager
+def transaction(*, write: bool = False) -> Iterator["Tx"]:
+    from bot.settings import load_policy, load_settings, open_engine
+
+    settings = load_settings()
+    engine = open_engine(settings, load_policy(settings))
+    with closing(engine.database), engine.write() if write else engine.read() as tx:
+        yield tx

@@ -1,0 +1,51 @@
+"""`uncircle setup`: from nothing to a connected bot."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from bot.cli.connect import load_dotenv
+from bot.cli.output import AsJson, show, show_json
+
+app = typer.Typer(help="Print the steps that connect Slack or Discord.")
+
+
+@app.command()
+def slack(
+    url: Annotated[
+        str | None,
+        typer.Option(help="This server's public https address, to use HTTP and not Socket Mode."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the app's manifest, and a link that creates the app from it."""
+    from adapters.slack import manifest
+
+    if url and not url.startswith("https://"):
+        raise typer.BadParameter(
+            "Slack needs an address that starts with https://", param_hint="--url"
+        )
+    described = manifest.manifest(url)
+    if as_json:
+        show_json(described)
+        return
+    show("The app's manifest:\n")
+    show_json(described)
+    show(f"\nThis link creates the app from it:\n\n{manifest.create_link(described)}\n")
+    _show_steps(manifest.steps(url))
+
+
+@app.command()
+def discord() -> None:
+    """Print the toggles to set and, once there is a token, the bot's invite link."""
+    from adapters.discord import invite
+
+    # Not through the settings, which would refuse a Slack set-up that is only half done.
+    load_dotenv(only=("DISCORD_TOKEN",))
+    _show_steps(invite.steps(os.environ.get("DISCORD_TOKEN")))
+
+
+def _show_steps(steps: list[str]) -> None:
+    for number, step in enumerate(steps, 1):
+        show(f"{number}. {step}")

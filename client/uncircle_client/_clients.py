@@ -1,0 +1,176 @@
+"""The two clients. Each only carries out plans: one by blocking, the other by awaiting."""
+
+import inspect
+import ssl
+import time
+from collections.abc import Callable, Coroutine
+from functools import cache, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar, Unpack
+
+import httpx
+
+from uncircle_client import _plans
+from uncircle_client._exchange import Exchange, Plan
+from uncircle_client._gate import conclude, ensure_unchanged, spell_call
+from uncircle_client._values import Terms
+
+P = ParamSpec("P")
+R = TypeVar("R")
+Awaited = Coroutine[Any, Any, R]
+Planner = Callable[Concatenate[Exchange, P], Plan[R]]
+
+
+def _blocking(planner: Planner[P, R]) -> Callable[Concatenate[Exchange, P], R]:
+    @wraps(planner)
+    def method(self: Exchange, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        plan = planner(self, *args, **kwargs)
+        try:
+            step = next(plan)
+            while True:
+                response = None
+                try:
+                    if isinstance(step, httpx.Request):
+                        with httpx.Client(**_connection_settings(step.url)) as http:
+                            response = http.send(step)
+                    else:
+                        time.sleep(step)
+                except BaseException as error:
+                    step = plan.throw(error)
+                else:
+                    step = plan.send(response)
+        except StopIteration as end:
+            return end.value  # type: ignore[no-any-return]
+
+    return method
+
+
+def _awaiting(planner: Planner[P, R]) -> Callable[Concatenate[Exchange, P], Awaited[R]]:
+    @wraps(planner)
+    async def method(self: Exchange, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        import asyncio  # Here, because a program that blocks should not pay for it at start-up.
+
+        plan = planner(self, *args, **kwargs)
+        try:
+            step = next(plan)
+            while True:
+                response = None
+                try:
+                    if isinstance(step, httpx.Request):
+                        async with httpx.AsyncClient(**_connection_settings(step.url)) as http:
+                            response = await http.send(step)
+                    else:
+                        await asyncio.sleep(step)
+                except BaseException as error:
+                    step = plan.throw(error)
+                else:
+                    step = plan.send(response)
+        except StopIteration as end:
+            return end.value  # type: ignore[no-any-return]
+
+    return method
+
+
+def _connection_settings(url: httpx.URL) -> dict[str, Any]:
+    """Each request connects anew, so a client needs no closing and suits any thread or loop."""
+    on_this_machine = url.host in ("127.0.0.1", "localhost", "::1")
+    return {"verify": _tls(url.scheme), "trust_env": not on_this_machine}
+
+
+@cache
+def _tls(scheme: str) -> ssl.SSLContext:
+    # Loading certificates is slow. Plain HTTP gets a context that trusts nobody, and never uses it.
+    secure = scheme == "https"
+    return httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+class Client(Exchange):
+    """Asks people, and blocks while they think."""
+
+    open = _blocking(_plans.open_checkpoint)
+    ask = _blocking(_plans.ask)
+    get = _blocking(_plans.get)
+    wait = _blocking(_plans.wait)
+    cancel = _blocking(_plans.cancel)
+    require = _blocking(_plans.require)
+    claim = _blocking(_plans.claim)
+    report = _blocking(_plans.report)
+    check = _blocking(_plans.check)
+    status = _blocking(_plans.status)
+    _conclude = _blocking(conclude)
+
+    def gate(
+        self, title: str, *, wait: float | None = None, **terms: Unpack[Terms]
+    ) -> Callable[[Callable[P, R]], Callable[P, R]]:
+        """Decorate a function, so that each call runs only once it is approved."""
+
+        def decorate(function: Callable[P, R]) -> Callable[P, R]:
+            _check_kind(title, function, awaited=False)
+
+            @wraps(function)
+            def gated(*args: P.args, **kwargs: P.kwargs) -> R:
+                action = spell_call(function, *args, **kwargs)
+                approval = self.require(title, action=action, wait=wait, **terms)
+                try:
+                    ensure_unchanged(action, spell_call(function, *args, **kwargs))
+                    result = function(*args, **kwargs)
+                except BaseException as error:
+                    self._conclude(approval.id, error)
+                    raise
+                self._conclude(approval.id, None)
+                return result
+
+            return gated
+
+        return decorate
+
+
+class AsyncClient(Exchange):
+    """Asks people, with the methods of `Client`, for asyncio."""
+
+    open = _awaiting(_plans.open_checkpoint)
+    ask = _awaiting(_plans.ask)
+    get = _awaiting(_plans.get)
+    wait = _awaiting(_plans.wait)
+    cancel = _awaiting(_plans.cancel)
+    require = _awaiting(_plans.require)
+    claim = _awaiting(_plans.claim)
+    report = _awaiting(_plans.report)
+    check = _awaiting(_plans.check)
+    status = _awaiting(_plans.status)
+    _conclude = _awaiting(conclude)
+
+    def gate(
+        self, title: str, *, wait: float | None = None, **terms: Unpack[Terms]
+    ) -> Callable[[Callable[P, Awaited[R]]], Callable[P, Awaited[R]]]:
+        """Decorate an async function, so that each call runs only once it is approved."""
+
+        def decorate(function: Callable[P, Awaited[R]]) -> Callable[P, Awaited[R]]:
+            _check_kind(title, function, awaited=True)
+
+            @wraps(function)
+            async def gated(*args: P.args, **kwargs: P.kwargs) -> R:
+                action = spell_call(function, *args, **kwargs)
+                approval = await self.require(title, action=action, wait=wait, **terms)
+                try:
+                    ensure_unchanged(action, spell_call(function, *args, **kwargs))
+                    result = await function(*args, **kwargs)
+                except BaseException as error:
+                    await self._conclude(approval.id, error)
+                    raise
+                await self._conclude(approval.id, None)
+                return result
+
+            return gated
+
+        return decorate
+
+
+def _check_kind(title: object, function: Callable[..., Any], *, awaited: bool) -> None:
+    if not isinstance(title, str):
+        raise TypeError('Give the gate a question: @client.gate("Go ahead?")')
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise TypeError("A generator cannot be gated: its body runs after the call has returned")
+    if inspect.iscoroutinefunction(function) != awaited:
+        raise TypeError(
+            "Use Client.gate for a plain function and AsyncClient.gate for an async one"
+        )

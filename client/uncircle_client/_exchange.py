@@ -1,0 +1,131 @@
+"""One request, tried until it is answered.
+
+Nothing here does any I/O. A plan is a generator: it yields a request to send or a number of
+seconds to pause, and is given the response or has the failure thrown in. `Client` and
+`AsyncClient` each carry plans out in their own way, so the logic is written once.
+"""
+
+import json
+import logging
+import time
+from collections.abc import Generator
+from typing import Any, TypeVar
+
+import httpx
+
+from uncircle_client._errors import RefusedError, UncircleError, UnreachableError
+from uncircle_client._server import find_server
+from uncircle_client._values import Answer
+
+T = TypeVar("T")
+A = TypeVar("A", bound=Answer)
+Plan = Generator[httpx.Request | float, Any, T]
+
+# Long enough for a restart, or for the rate limit's minute to end.
+PATIENCE = 65.0
+REQUEST_SECONDS = 10.0
+SHORTEST_REQUEST_SECONDS = 3.0
+FIRST_PAUSE = 0.1
+LONGEST_PAUSE = 2.0
+
+log = logging.getLogger("uncircle_client")
+
+
+class Exchange:
+    def __init__(self, url: str | None = None, token: str | None = None) -> None:
+        """Use this server, or `UNCIRCLE_URL` and `UNCIRCLE_TOKEN`, or else the local one."""
+        self._url = url
+        self._token = token
+        # Until the server has been reached, a failure is taken for a wrong URL, not a restart.
+        self._reached = False
+
+    def _exchange(
+        self,
+        answer: type[A],
+        method: str,
+        path: str,
+        *,
+        body: dict[str, Any] | None = None,
+        query: dict[str, str] | None = None,
+        headers: dict[str, str] | None = None,
+        hold: float | None = None,
+        until: float | None = None,
+    ) -> Plan[A]:
+        """Try until the monotonic time `until`. `hold` lets the server keep the request open."""
+        until = time.monotonic() + PATIENCE if until is None else until
+        pause = FIRST_PAUSE
+        while True:
+            # Looked up each time: a local server may come back on another port.
+            server = find_server(self._url, self._token)
+            left = max(0, until - time.monotonic())
+            held = min(hold or 0, left)
+            seconds = min(held + REQUEST_SECONDS, left + SHORTEST_REQUEST_SECONDS)
+            request = httpx.Request(
+                method,
+                f"{server.url}/v1{path}",
+                params={"wait": f"{held:.3f}"} if held else query,
+                # Escaped to ASCII, so that a lone surrogate reaches the server's own check.
+                content=None if body is None else json.dumps(body),
+                headers={
+                    "Authorization": f"Bearer {server.token}",
+                    "Content-Type": "application/json",
+                    **(headers or {}),
+                },
+                extensions={"timeout": httpx.Timeout(seconds).as_dict()},
+            )
+            where = f"{request.url.scheme}://{request.url.netloc.decode()}"
+            waiting = hold is not None
+            try:
+                response: httpx.Response = yield request
+            except httpx.RequestError as error:
+                failure: UncircleError = UnreachableError(
+                    f"No answer from {where} ({str(error) or type(error).__name__}). "
+                    + ("Is `uncircle serve` running?" if server.local else "Check UNCIRCLE_URL")
+                )
+                refused = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+                if refused and not (self._reached or (waiting and server.local)):
+                    raise failure from error
+                delay = pause
+            else:
+                status = response.status_code
+                if status == httpx.codes.TOO_MANY_REQUESTS:
+                    failure = _refusal(response, where)
+                    after = response.headers.get("Retry-After", "")
+                    delay = float(after) if after.isdecimal() else pause
+                elif status in (502, 503, 504) or (waiting and status == 500):
+                    failure, delay = UnreachableError(f"{where} answers with HTTP {status}"), pause
+                else:
+                    result = _read(answer, response, where)
+                    self._reached = True
+                    return result
+            self._reached = True
+            if time.monotonic() + delay > until:
+                raise failure
+            if pause == FIRST_PAUSE:
+                log.warning("%s\nTrying again.", failure)
+            yield delay
+            pause = min(pause * 2, LONGEST_PAUSE)
+
+
+def _read(answer: type[A], response: httpx.Response, where: str) -> A:
+    if not response.is_success:
+        raise _refusal(response, where)
+    try:
+        return answer._read(response.json())
+    except (ValueError, KeyError, TypeError) as error:
+        raise _stranger(response, where) from error
+
+
+def _refusal(response: httpx.Response, where: str) -> UncircleError:
+    try:
+        problem = response.json()
+        return RefusedError(problem["error"], response.status_code, problem["field"])
+    except (ValueError, KeyError, TypeError):
+        return _stranger(response, where)
+
+
+def _stranger(response: httpx.Response, where: str) -> UncircleError:
+    return UncircleError(
+        f"{where} does not answer as Uncircle does (HTTP {response.status_code}). "
+        "Check UNCIRCLE_URL"
+    )

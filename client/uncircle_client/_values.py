@@ -1,0 +1,147 @@
+"""What is sent and what comes back. Fields that a newer server adds are ignored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any, Literal, Self, TypedDict
+
+Level = Literal["required", "recommended", "optional"]
+Status = Literal["open", "deferred", "approved", "answered", "rejected", "revise", "cancelled"]
+# Seconds, or `90s`, `15m`, `2h`, `1d`.
+Duration = float | str
+
+OUTCOMES = {
+    "open": "No answer yet",
+    "revise": "Changes wanted",
+}
+
+
+class Escalate(TypedDict):
+    after: Duration
+    approvers: Sequence[str]
+
+
+class Terms(TypedDict, total=False):
+    """The fields of a request, besides its title and its action."""
+
+    channel: str | None
+    thread: str | None
+    level: Level | None
+    details: str | None
+    options: Sequence[str] | None
+    default: str | None
+    timeout: Duration | None
+    approvers: Sequence[str] | None
+    quorum: int | None
+    self_approval: bool | None
+    remind: Duration | None
+    escalate: Escalate | None
+    name: str | None
+    agent: str | None
+    project: str | None
+    strict: bool | None
+    fast_track: bool | None
+    skip_optional: bool | None
+
+
+class Comment(TypedDict):
+    author: str
+    name: str
+    text: str
+    time: str
+
+
+class Result(TypedDict):
+    exit_code: int | None
+    summary: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    @classmethod
+    def _read(cls, data: dict[str, Any]) -> Self:
+        values = {field.name: data[field.name] for field in fields(cls)}
+        for name in ("deadline", "created_at", "decided_at"):
+            if values.get(name):
+                values[name] = datetime.fromisoformat(values[name])
+        return cls(**values)
+
+    def __bool__(self) -> bool:
+        # Otherwise `if client.ask(...):` would take a rejection for a yes.
+        raise TypeError(
+            f"A {type(self).__name__} is neither true nor false: test one of its fields"
+        )
+
+
+@dataclass(frozen=True)
+class Checkpoint(Answer):
+    id: str
+    title: str
+    level: Level
+    status: Status
+    choice: str | None
+    via: Literal["button", "reply", "timer", "override"] | None
+    decided_by: list[str]
+    reason: str | None
+    response: str | None
+    comments: list[Comment]
+    deadline: datetime | None
+    delivered: bool
+    delivery_error: str | None
+    channel: str
+    thread: str | None
+    link: str | None
+    details: str
+    options: list[str]
+    default: str | None
+    timeout: float | None
+    approvers: list[str]
+    quorum: int
+    approved_by: list[str]
+    name: str | None
+    agent: str | None
+    project: str | None
+    created_at: datetime
+    decided_at: datetime | None
+    action_hash: str | None
+    collected: bool
+    claimed: bool
+    result: Result | None
+
+    @property
+    def approved(self) -> bool:
+        return self.status == "approved"
+
+    @property
+    def pending(self) -> bool:
+        """Whether it can still be answered, as a deferred one can."""
+        return self.status in ("open", "deferred")
+
+    @property
+    def outcome(self) -> str:
+        """Say in a sentence where it stands: `Rejected by slack:U01: not on a Friday`."""
+        words = OUTCOMES.get(self.status, self.status.title())
+        if self.status == "answered":
+            words += f" “{self.choice}”"
+        if self.decided_by:
+            words += f" by {', '.join(self.decided_by)}"
+        elif self.via in ("timer", "override"):
+            words += f" by the {self.via}"
+        if self.pending and self.delivery_error:
+            return f"{words}, and the card has not arrived: {self.delivery_error}"
+        return f"{words}: {self.reason}" if self.reason else words
+
+
+@dataclass(frozen=True)
+class Prerequisites(Answer):
+    approved: bool
+    missing: list[str]
+
+
+@dataclass(frozen=True)
+class ProjectStatus(Answer):
+    passed: list[str]
+    pending: list[str]
+    blocked: dict[str, list[str]]
+    ready: list[str]
+    agents: dict[str, list[str]]
