@@ -45,7 +45,7 @@ def conversations(files: Sequence[File]) -> Iterator[Conversation]:
 
 
 def _on_disk(path: Path) -> File:
-    return File(path, path.stat().st_size, partial(path.open, "rb"))
+    return File(path, path.stat().st_size, lambda: path.open("rb"))
 
 
 def _archive(path: Path) -> zipfile.ZipFile:

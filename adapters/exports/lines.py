@@ -20,7 +20,10 @@ class _Conversation(Record):
 
 
 def read(file: File) -> Iterator[Conversation]:
-    for where, line in _lines(file):
+    for number, line in enumerate(file.lines(), 1):
+        if not line.strip():
+            continue
+        where = f"{file.path}, line {number}"
         try:
             written = json.loads(line)
         except (ValueError, RecursionError):
@@ -30,13 +33,6 @@ def read(file: File) -> Iterator[Conversation]:
             ) from None
         conversation = checked(written, _Conversation, where)
         yield Place(None, conversation.id, str(conversation.id)), _posts(conversation)
-
-
-def _lines(file: File) -> Iterator[tuple[str, bytes]]:
-    with file.reading() as stream:
-        for number, line in enumerate(stream, 1):
-            if line.strip():
-                yield f"{file.path}, line {number}", line
 
 
 def _posts(conversation: _Conversation) -> Iterator[Post]:

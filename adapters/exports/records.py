@@ -1,6 +1,7 @@
 """What every reader gives, and the files that it reads from."""
 
 import codecs
+import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -59,10 +60,10 @@ class File(NamedTuple):
 
     @contextmanager
     def reading(self) -> Iterator[IO[bytes]]:
-        """Open it past any byte order mark, and name it in any fault of the reading."""
+        """Open it, and name it in any fault of the reading."""
         try:
             with self.open() as raw:
-                yield codecs.EncodedFile(self.watch(raw), "utf-8", "utf-8-sig")  # type: ignore[misc]
+                yield self.watch(raw)
         except UnicodeError:
             raise RefusedError(f"{self.path} is not UTF-8 text: save it as UTF-8") from None
         except ijson.JSONError as error:
@@ -73,12 +74,17 @@ class File(NamedTuple):
 
     def opening(self) -> bytes:
         with self.reading() as stream:
-            return stream.read(OPENING_BYTES).lstrip()
+            return stream.read(OPENING_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
+
+    def lines(self) -> Iterator[str]:
+        with self.reading() as stream:
+            yield from io.TextIOWrapper(stream, "utf-8-sig")
 
     def items(self, prefix: str, shape: type[Shape], noun: str) -> Iterator[Shape]:
         """Stream the values at one place in a JSON document."""
         with self.reading() as stream:
-            for number, item in enumerate(ijson.items(stream, prefix, use_float=True), 1):
+            utf8 = codecs.EncodedFile(stream, "utf-8", "utf-8-sig")
+            for number, item in enumerate(ijson.items(utf8, prefix, use_float=True), 1):
                 yield checked(item, shape, f"{self.path}, {noun} {number}")
 
 

@@ -1,0 +1,217 @@
+import json
+import shutil
+import zipfile
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from adapters.exports import replay
+from bot.cli.scan import scan
+from core.model.errors import RefusedError
+from tests.exports.samples import (
+    CIRCLE,
+    circle,
+    discord_export,
+    line,
+    said,
+    slack_export,
+    ts,
+    write,
+)
+
+THREAD = f"slack:C1/{ts(0)}"
+
+
+@pytest.fixture(autouse=True)
+def _no_settings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("UNCIRCLE_CONFIG", raising=False)
+
+
+def run(*arguments):
+    app = typer.Typer()
+    app.command()(scan)
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def rows(path):
+    return [json.loads(row) for row in run(path, "--json").stdout.splitlines()]
+
+
+def nudges(path):
+    return {row["id"]: row["nudges"] for row in rows(path) if row["nudges"]}
+
+
+@pytest.fixture
+def lines(tmp_path):
+    def save(content):
+        path = tmp_path / "chat.jsonl"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+def test_each_line_is_a_conversation_of_its_own(lines):
+    written = [line("a", ["hi", *CIRCLE]), line("b", CIRCLE[:2]), line(7, CIRCLE[2:])]
+    written += [line("plan", ["hi", "Here is the plan"]), line("empty", [])]
+    assert rows(lines("".join(written))) == [
+        {"id": "a", "nudges": [3], "checkpoints": []},
+        {"id": "b", "nudges": [], "checkpoints": []},
+        {"id": 7, "nudges": [], "checkpoints": []},
+        {"id": "plan", "nudges": [], "checkpoints": [1]},
+        {"id": "empty", "nudges": [], "checkpoints": []},
+    ]
+
+
+def test_lines_share_no_daily_cap(lines):
+    assert len(nudges(lines("".join(line(name, CIRCLE) for name in "abcdefg")))) == 7
+
+
+def test_an_ignored_nudge_lapses_and_cools_down(lines):
+    assert nudges(lines(line("a", CIRCLE * 7))) == {"a": [2, 2 + 6 + 10 + 1]}
+
+
+def test_a_file_saved_on_windows_reads_the_same(lines):
+    text = f"\n{line('é', CIRCLE)}  \n{line('b', ['one' + chr(0x2028) + 'line'])}".rstrip()
+    assert nudges(lines(text.replace("\n", "\r\n").encode("utf-8-sig"))) == {"é": [2]}
+
+
+def test_the_settings_apply(lines, tmp_path):
+    (tmp_path / "uncircle.toml").write_text('[channels."slack:#design"]\nnudge_turns = 2')
+    assert nudges(slack_export(tmp_path / "export", circle(0))) == {THREAD: [1]}
+    assert nudges(lines(line("a", CIRCLE))) == {"a": [2]}
+
+
+def test_a_thread_starts_at_its_root_and_spans_days(tmp_path):
+    root, first, second = circle(0)
+    export = slack_export(tmp_path / "export", [root, first], [said(5, "what if"), second])
+    assert rows(export) == [
+        {"id": "slack:C1", "nudges": [], "checkpoints": []},
+        {"id": THREAD, "nudges": [2], "checkpoints": []},
+    ]
+
+
+def test_a_root_need_not_be_marked_and_order_does_not_matter(tmp_path):
+    messages = [said(0, CIRCLE[0]), *circle(0)[1:]]
+    assert nudges(slack_export(tmp_path / "export", messages[::-1])) == {THREAD: [2]}
+
+
+def test_a_root_raises_one_checkpoint(tmp_path):
+    export = slack_export(tmp_path / "export", [said(0, "To sum up, tabs", 0), said(1, "ok", 0)])
+    assert [row["checkpoints"] for row in rows(export)] == [[0], []]
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        said(2, CIRCLE[2], 0, bot_id="B1"),
+        said(2, CIRCLE[2], 0, subtype="channel_topic"),
+        said(2, f"&gt; {CIRCLE[2]}", 0),
+        said(2, "<https://example.com/rework>", 0),
+        said(1, CIRCLE[1], 0),
+    ],
+    ids=["a bot", "a notice", "a quote", "a link", "a repeat"],
+)
+def test_only_what_people_say_counts(tmp_path, last):
+    assert nudges(slack_export(tmp_path / "export", [*circle(0)[:2], last])) == {}
+
+
+def test_a_named_bot_can_mark_a_boundary(tmp_path):
+    export = slack_export(tmp_path / "export", [said(0, "Here is the plan", bot_id="B1")])
+    assert rows(export) == []
+    (tmp_path / "uncircle.toml").write_text('boundary_bots = ["slack:U0"]')
+    assert rows(export) == [{"id": "slack:C1", "nudges": [], "checkpoints": [0]}]
+
+
+def test_a_channel_gets_five_prompts_a_day(tmp_path):
+    chat = [
+        [*circle(start), *(said(start + 3 + at, "ok") for at in range(5))]
+        for start in [*range(0, 70, 10), 90_000]
+    ]
+    found = nudges(slack_export(tmp_path / "export", *chat))
+    assert list(found) == [f"slack:C1/{ts(start)}" for start in (0, 10, 20, 30, 40, 90_000)]
+
+
+def test_idle_threads_make_room_for_busy_ones(tmp_path, monkeypatch):
+    monkeypatch.setattr(replay, "OPEN_THREADS", 2)
+    busy = [said(10 * at, text, 0) for at, text in enumerate(CIRCLE)]
+    found = rows(slack_export(tmp_path / "export", [*busy, said(5, "a", 5), said(15, "b", 15)]))
+    assert found[0]["id"] == f"slack:C1/{ts(5)}"
+    assert {"id": THREAD, "nudges": [2], "checkpoints": []} in found
+
+
+def test_a_zip_reads_as_its_folder_does(tmp_path):
+    export = slack_export(tmp_path / "wrapped" / "export", circle(0))
+    write(export / "dms.json", [{"id": "D1"}])
+    write(export / "D1" / "2023-11-14.json", circle(0))
+    archive = shutil.make_archive(tmp_path / "export", "zip", export.parent)
+    with zipfile.ZipFile(archive, "a") as adding:
+        adding.writestr("__MACOSX/export/design/._2023-11-14.json", b"\0\5\xff")
+    assert rows(archive) == rows(export)
+    assert nudges(archive) == {THREAD: [2]}
+
+
+@pytest.mark.parametrize("part", ["design", "design/2023-11-14.json"])
+def test_part_of_an_export_can_be_scanned(tmp_path, part):
+    export = slack_export(tmp_path / "export", circle(0))
+    assert nudges(export / part) == {f"slack:#design/{ts(0)}": [2]}
+
+
+def test_people_are_told_where_and_why(tmp_path):
+    messages = circle(0)
+    messages[2]["text"] = "<@U1> still not sure \x1b[2J &amp; [bold]"
+    result = run(slack_export(tmp_path / "export", messages))
+    assert result.stdout.splitlines() == [
+        "#design, in a thread, 2023-11-14 22:13 UTC",
+        "  A nudge, because these messages propose, object or doubt:",
+        "    ana: what if we use a modal",
+        "    Zoë: let's try another layout",
+        "    ana: @Zoë still not sure \N{REPLACEMENT CHARACTER}[2J & [bold]",
+        "  Options: Use a modal | Another layout",
+        "",
+        "3 messages in 2 conversations: 1 nudge and 0 micro checkpoints.",
+    ]
+    assert "100%" in result.stderr
+
+
+def test_discord_needs_two_people(tmp_path):
+    assert nudges(discord_export(tmp_path / "two.json")) == {"discord:20": [2]}
+    assert nudges(discord_export(tmp_path / "one.json", authors="aaa")) == {}
+
+
+def test_discord_threads_bots_and_links(tmp_path):
+    extra = [{"type": "ChannelPinnedMessage"}, {"author": {"id": "9", "isBot": True}}]
+    export = discord_export(tmp_path / "a.json", kind="GuildPublicThread", extra=extra)
+    assert nudges(export) == {"discord:10/20": [2]}
+    assert "https://discord.com/channels/1/20/102" in run(export).stdout
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (line("a", []) + '{"id": "b", "turns": [', "line 2 is not JSON"),
+        ("Author,Content\nana,hi", "line 1 is not JSON. Give a Slack export"),
+        ('{"id": "a"}', "line 1: turns: Field required"),
+        ('{"id": "a", "turns": [{"user": "b"}]}', "line 1: turns.0.text: Field required"),
+        ("7", "line 1: expected a JSON object"),
+        (line("a", []).encode("utf-16"), "is not UTF-8"),
+        ('[{"ts": "soon"}]', "message 1: ts"),
+        ('[{"ts": "1.0"}, ', "cut short or is not JSON"),
+        ('{"messages": []}', 'lacks the "guild" or "channel"'),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_place_and_cause(lines, content, cause):
+    with pytest.raises(RefusedError, match=cause):
+        run(lines(content))
+
+
+def test_a_path_that_is_no_export_is_refused(tmp_path):
+    with pytest.raises(RefusedError, match="no file or folder"):
+        run(tmp_path / "missing")
+    with pytest.raises(RefusedError, match=r"holds no \.json"):
+        run(tmp_path)
+    (tmp_path / "cut.zip").write_bytes(b"PK\3\4")
+    with pytest.raises(RefusedError, match="as a zip archive"):
+        run(tmp_path / "cut.zip")
