@@ -15,6 +15,9 @@ COMMANDS = {
         "setup": "setup:app",
         "invite": "access:invite",
         "token": "access:app",
+        "doctor": "doctor:doctor",
+        "backup": "backup:backup",
+        "move": "move:move",
     },
     "Ask people": {
         "ask": "ask:ask",
@@ -22,6 +25,7 @@ COMMANDS = {
         "run": "run:run",
         "check": "projects:check",
         "status": "projects:status",
+        "review": "review:review",
     },
     "Connect an agent": {
         "mcp": "mcp:mcp",
@@ -29,6 +33,10 @@ COMMANDS = {
     },
     "Look things up": {
         "log": "log:app",
+        "tracks": "tracks:app",
+        "methods": "methods:methods",
+        "scan": "scan:scan",
+        "stats": "stats:stats",
     },
 }
 # Everything after the name of the program that `run` runs belongs to that program.

@@ -57,7 +57,7 @@ def claude_code(
 
 
 def spell_tool_call(tool: str, arguments: dict[str, Any]) -> str:
-    """Write every argument in full. Text keeps its lines, indented so that none passes for a key."""
+    """Write each argument in full. Further lines are indented, so that none passes for a key."""
     lines = [tool]
     for key, value in arguments.items():
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)

@@ -22,6 +22,7 @@ Status = Literal[
     "withdrawn",
 ]
 PASSING: tuple[Status, ...] = ("approved", "answered")
+ANSWERABLE: tuple[Status, ...] = ("open", "deferred")
 
 # gate: raised by a person or a program, and listed as a decision.
 # prompt: the bot's own offer. It pings nobody, and overrides leave it alone.

@@ -1,0 +1,151 @@
+"""What people do. Each answer is JSON that tells the page what to show, and to this person only.
+
+`note` and `dialog` are HTML; `go` is a page to open; `refused` keeps a form as it was filled in.
+"""
+
+from typing import Annotated
+
+from fastapi import Depends, Form, Request, UploadFile
+
+from adapters.web import parse, paths
+from adapters.web.guard import SignedIn, TheHub, page_router
+from adapters.web.pages import OwnMessage, TheChannel
+from adapters.web.render import fragment
+from core.engine import chat
+from core.engine.commands import LARGEST_FILE
+from core.model.cards import LONGEST_INPUT, Reply
+from core.model.errors import RefusedError
+from core.model.events import Attachment, Click, Deletion, Edit, Inbound
+
+# Each has one of the patterns that the bot listens for.
+CIRCLING = (
+    "What if sign-up asked for the team's name first?",
+    "Hmm, this flow feels wrong. Two screens before anything useful.",
+    "Still not sure. Shall we try a different layout?",
+)
+INPUT = "input."
+
+Answer = dict[str, str | bool]
+Typed = Annotated[str, Form()]
+# Made up by the browser, and the same when it sends something again.
+Once = Annotated[str, Form(max_length=100)]
+
+router = page_router()
+
+
+async def _thread(hub: TheHub, channel: TheChannel, thread: Typed = "") -> str:
+    if thread:
+        await hub.read(chat.root_of, channel, thread)
+    return thread
+
+
+TheThread = Annotated[str, Depends(_thread)]
+
+
+@router.post("/channels")
+async def add_channel(hub: TheHub, name: Typed = "") -> Answer:
+    return {"go": paths.place(await hub.write(chat.add_channel, name))}
+
+
+@router.post("/c/{name}/messages")
+async def send(
+    hub: TheHub,
+    visitor: SignedIn,
+    channel: TheChannel,
+    thread: TheThread,
+    once: Once,
+    text: Typed = "",
+    files: list[UploadFile] | None = None,
+) -> Answer:
+    ref, people = parse.event_id(visitor.person, once), await hub.read(chat.members)
+    attachments = await _attachments(files or [])
+    event = parse.message(ref, channel, thread, visitor.person, text, people, attachments)
+    answer = await _answer(await hub.receive(event), event)
+    # A command that is answered under itself takes its author there.
+    if not answer and not thread and await hub.read(chat.answered_under, channel, ref):
+        return {"go": paths.place(channel, ref)}
+    return answer
+
+
+@router.post("/c/{name}/circle")
+async def circle(hub: TheHub, visitor: SignedIn, channel: TheChannel, once: Once) -> Answer:
+    """Send a thread that goes round in circles, for a newcomer to see what the bot does."""
+    root = ""
+    for text in CIRCLING:
+        ref = parse.event_id(visitor.person, once, text)
+        await hub.receive(parse.message(ref, channel, root, visitor.person, text))
+        root = root or ref
+    return {"go": paths.place(channel, root)}
+
+
+@router.post("/c/{name}/clicks")
+async def click(
+    request: Request,
+    hub: TheHub,
+    visitor: SignedIn,
+    channel: TheChannel,
+    thread: TheThread,
+    once: Once,
+    choice: Annotated[str, Form(max_length=200)],
+) -> Answer:
+    values = {
+        name.removeprefix(INPUT): parse.as_typed(value)
+        for name, value in (await request.form()).items()
+        if name.startswith(INPUT) and isinstance(value, str)
+    }
+    if any(len(value) > LONGEST_INPUT for value in values.values()):
+        raise RefusedError(f"A field can have {LONGEST_INPUT:,} characters. Shorten the longest.")
+    event = Click(
+        id=parse.event_id(visitor.person, once, choice),
+        channel=channel,
+        thread=thread,
+        author=visitor.person,
+        action=choice,
+        values=values or None,
+    )
+    reply = await hub.receive(event)
+    # The engine hands a refused form's text back. Here it can stay in the form instead.
+    if values and reply.note and (reply.note.details or not "".join(values.values()).strip()):
+        cause = Reply(note=reply.note.but(details="", notes=()))
+        return await _answer(cause, event) | {"refused": True}
+    return await _answer(reply, event)
+
+
+@router.post("/c/{name}/m/{ref}/edit")
+async def edit(hub: TheHub, item: OwnMessage, text: Typed = "") -> Answer:
+    text = parse.checked(text)
+    if item.message and item.message.addressed:
+        text = parse.without_address(text)
+    await hub.receive(Edit(id=item.ref, channel=item.channel, thread=item.thread, text=text))
+    return {}
+
+
+@router.post("/c/{name}/m/{ref}/delete")
+async def delete(hub: TheHub, item: OwnMessage) -> Answer:
+    await hub.receive(Deletion(id=item.ref, channel=item.channel, thread=item.thread))
+    return {}
+
+
+async def _attachments(uploads: list[UploadFile]) -> list[Attachment]:
+    if len(uploads) > parse.MOST_FILES:
+        raise RefusedError(f"A message can have {parse.MOST_FILES} files.")
+    attachments = []
+    for upload in uploads:
+        content = await upload.read(LARGEST_FILE + 1)
+        if len(content) > LARGEST_FILE:
+            raise RefusedError(f"{upload.filename} is over the limit of 1 MB for a file.")
+        # A form with no file chosen sends one with no name.
+        if upload.filename:
+            attachments.append(Attachment(name=upload.filename, size=len(content), content=content))
+    return attachments
+
+
+async def _answer(reply: Reply, event: Inbound) -> Answer:
+    where = {"channel": event.channel, "thread": event.thread}
+    if reply.form:
+        return {"dialog": await fragment("dialogs/form.html", form=reply.form, **where)}
+    if reply.sheet:
+        return {"dialog": await fragment("dialogs/sheet.html", sheet=reply.sheet, **where)}
+    if reply.note:
+        return {"note": await fragment("note.html", note=reply.note, **where)}
+    return {}

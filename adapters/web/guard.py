@@ -1,0 +1,127 @@
+"""What every request to the chat passes: its session, the checks on a POST, and safe headers.
+
+A page elsewhere needs only `router = page_router()`, and `render.show` to answer with.
+"""
+
+import hashlib
+import hmac
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
+
+from adapters.hub import Hub
+from adapters.web.parse import MOST_FILES
+from adapters.web.render import render
+from core.engine import signin
+from core.engine.commands import LARGEST_FILE
+from core.engine.signin import Visitor
+from core.model.errors import ForbiddenError, NotFoundError, RefusedError
+
+COOKIE = "uncircle_session"
+# The files of one message, and as much again as one of them for its text.
+LARGEST_REQUEST = (MOST_FILES + 1) * LARGEST_FILE
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+STATUS_OF = {NotFoundError: 404, ForbiddenError: 403}
+
+
+class OpenRoute(APIRoute):
+    """A route for anyone. It wraps the handler, as FastAPI reads a body before any dependency."""
+
+    async def admit(self, request: Request) -> None:
+        if request.method == "POST":
+            _check_origin(request)
+            _check_size(request)
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            try:
+                await self.admit(request)
+                response = await handle(request)
+            except RefusedError as error:
+                response = await _refuse(request, STATUS_OF.get(type(error), 422), str(error))
+            except HTTPException as error:
+                response = await _refuse(request, error.status_code, error.detail)
+            except RequestValidationError as error:
+                fault = error.errors()[0]
+                response = await _refuse(request, 422, f"{fault['loc'][-1]}: {fault['msg']}")
+            response.headers.update(HEADERS)
+            return response
+
+        return guarded
+
+
+class SignedInRoute(OpenRoute):
+    async def admit(self, request: Request) -> None:
+        await super().admit(request)
+        session = request.cookies.get(COOKIE, "")
+        visitor = await request.app.state.hub.read(signin.holder, "session", session)
+        if not visitor:
+            raise HTTPException(401, "You are signed out. Open a new sign-in link, then try again.")
+        # Derived from the cookie, which no other site can read, so it need not be stored.
+        token = hmac.new(session.encode(), b"csrf", hashlib.sha256).hexdigest()
+        request.state.visitor, request.state.csrf = visitor, token
+        if request.method == "POST":
+            given = request.headers.get("x-csrf-token") or (await request.form()).get("csrf")
+            if not hmac.compare_digest(str(given).encode(errors="replace"), token.encode()):
+                raise ForbiddenError("This page is from another sign-in. Reload it and try again.")
+
+
+def page_router() -> APIRouter:
+    """Make a router whose routes are all for signed-in people only."""
+    return APIRouter(route_class=SignedInRoute, include_in_schema=False)
+
+
+def _check_origin(request: Request) -> None:
+    """Browsers say where a request comes from. The first header also holds behind a proxy."""
+    if site := request.headers.get("sec-fetch-site"):
+        ours = site in ("same-origin", "none")
+    else:
+        origin = request.headers.get("origin")
+        ours = origin is None or urlsplit(origin).netloc == request.headers.get("host")
+    if not ours:
+        raise ForbiddenError("That request came from another site.")
+
+
+def _check_size(request: Request) -> None:
+    if "transfer-encoding" in request.headers:
+        raise HTTPException(411, "A request must state its length.")
+    if int(request.headers.get("content-length", 0)) > LARGEST_REQUEST:
+        raise HTTPException(
+            413, f"That is over the limit of {LARGEST_REQUEST / 1e6:.0f} MB in all."
+        )
+
+
+async def _refuse(request: Request, status: int, cause: str) -> Response:
+    if "application/json" in request.headers.get("accept", ""):
+        return JSONResponse({"error": cause}, status)
+    template = "signed_out.html" if status == 401 else "refused.html"
+    return await render(template, status, cause=cause)
+
+
+# These are async only so that FastAPI does not send them to a thread.
+async def _visitor(request: Request) -> Any:
+    return request.state.visitor
+
+
+async def _hub(request: Request) -> Any:
+    return request.app.state.hub
+
+
+SignedIn = Annotated[Visitor, Depends(_visitor)]
+TheHub = Annotated[Hub, Depends(_hub)]

@@ -1,0 +1,98 @@
+"""What people read. Nothing here changes anything."""
+
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import Depends, Request, Response
+from fastapi.responses import PlainTextResponse, RedirectResponse
+
+from adapters.web import paths
+from adapters.web.guard import SignedIn, TheHub, page_router
+from adapters.web.render import fragment, show
+from core.engine import chat
+from core.model.cards import File
+from core.model.errors import ForbiddenError, NotFoundError
+from core.model.people import DEFAULT_CHANNEL
+
+router = page_router()
+
+
+async def _channel(hub: TheHub, name: str) -> str:
+    return await hub.read(chat.channel_named, name)
+
+
+TheChannel = Annotated[str, Depends(_channel)]
+
+
+async def _item(hub: TheHub, channel: TheChannel, ref: str) -> chat.Item:
+    return await hub.read(chat.item, channel, ref)
+
+
+async def _own_message(visitor: SignedIn, item: Annotated[chat.Item, Depends(_item)]) -> chat.Item:
+    if not item.message or item.message.author != visitor.person.id:
+        raise ForbiddenError("You can change only your own messages.")
+    return item
+
+
+async def _file(item: Annotated[chat.Item, Depends(_item)]) -> File:
+    if not item.card or not item.card.file:
+        raise NotFoundError("That message has no file.")
+    return item.card.file
+
+
+OwnMessage = Annotated[chat.Item, Depends(_own_message)]
+TheFile = Annotated[File, Depends(_file)]
+
+
+@router.get("/")
+async def home(hub: TheHub, visitor: SignedIn) -> Response:
+    """The default channel opens with the welcome, but other people's talk pushes it away."""
+    page = await hub.read(chat.page, DEFAULT_CHANNEL)
+    newcomer = page.items and not await hub.read(chat.has_spoken, visitor.person)
+    return RedirectResponse("/start" if newcomer else paths.place(DEFAULT_CHANNEL), 303)
+
+
+@router.get("/start")
+async def start_here(request: Request) -> Response:
+    return await show(request, "start.html")
+
+
+@router.get("/c/{name}")
+@router.get("/c/{name}/t/{thread}")
+async def conversation(
+    request: Request,
+    hub: TheHub,
+    channel: TheChannel,
+    thread: str = "",
+    before: str = "",
+    start: str = "",
+) -> Response:
+    page = await hub.read(chat.page, channel, thread, before=before, start=start)
+    return await show(
+        request, "conversation.html", channel=channel, thread=thread, page=page, before=before
+    )
+
+
+@router.get("/waiting")
+async def waiting(request: Request, hub: TheHub, visitor: SignedIn, keep: str = "") -> Response:
+    """An answered card keeps its place, so that the next one does not slide under a finger."""
+    shown = [ref for ref in keep.split(",") if ref.isalnum()]
+    items = await hub.read(chat.waiting, visitor.person, shown)
+    return await show(request, "waiting.html", items=items)
+
+
+@router.get("/c/{name}/m/{ref}/edit")
+async def editor(item: OwnMessage) -> dict[str, str]:
+    return {"dialog": await fragment("dialogs/edit.html", item=item)}
+
+
+@router.get("/c/{name}/m/{ref}/read")
+async def reader(request: Request, file: TheFile) -> dict[str, str]:
+    download = request.url.path.removesuffix("read") + "file"
+    return {"dialog": await fragment("dialogs/file.html", file=file, download=download)}
+
+
+@router.get("/c/{name}/m/{ref}/file")
+async def download(file: TheFile) -> Response:
+    saved_as = f"attachment; filename*=UTF-8''{quote(file.name, safe='')}"
+    return PlainTextResponse(file.text, headers={"Content-Disposition": saved_as})

@@ -1,0 +1,73 @@
+"""Draws templates. A page that extends `layout.html` is answered with `show`."""
+
+import asyncio
+import hashlib
+import zlib
+from pathlib import Path
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from adapters.web import markup, paths
+from core.engine import chat, commands, pending
+from core.engine.transaction import Tx
+from core.model.base import counted
+from core.model.people import DEFAULT_CHANNEL, Person, local_id
+
+STATIC_FILES = Path(__file__).with_name("static")
+# The address changes with the content, so no browser runs an old script against a new server.
+_content = b"".join(file.read_bytes() for file in sorted(STATIC_FILES.iterdir()))
+STATIC = f"/static/{hashlib.sha256(_content).hexdigest()[:10]}"
+AVATAR_COLOURS = 6
+
+templates = Environment(
+    loader=PackageLoader("adapters.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.globals.update(
+    static=STATIC,
+    place=paths.place,
+    link=paths.link,
+    counted=counted,
+    DEFAULT_CHANNEL=DEFAULT_CHANNEL,
+    LARGEST_FILE=commands.LARGEST_FILE,
+    LONGEST_NAME=chat.LONGEST_NAME,
+)
+templates.filters.update(
+    markdown=markup.markdown,
+    local_id=local_id,
+    colour=lambda person_id: zlib.crc32(person_id.encode()) % AVATAR_COLOURS,
+)
+templates.tests.update(followable=markup.followable)
+
+
+async def fragment(template: str, /, **context: object) -> str:
+    # Off the event loop: a page of long messages must not delay Slack's acknowledgements.
+    return await asyncio.to_thread(templates.get_template(template).render, context)
+
+
+async def render(template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+    return HTMLResponse(await fragment(template, **context), status)
+
+
+async def show(request: Request, template: str, /, **context: object) -> HTMLResponse:
+    """Draw a page for the signed-in person, with what its navigation needs."""
+    visitor = request.state.visitor
+    around = await request.app.state.hub.read(_surroundings, visitor.person)
+    path, csrf = request.url.path, request.state.csrf
+    return await render(template, visitor=visitor, path=path, csrf=csrf, **around, **context)
+
+
+def _surroundings(tx: Tx, person: Person) -> dict[str, object]:
+    waiting = pending.waiting_for(tx, person, chat.SPACE)
+    return {
+        "channels": chat.channels(tx),
+        "people": tuple(chat.members(tx)),
+        "waiting": f"{len(waiting) or ''}{'+' if len(waiting) == pending.MOST_LISTED else ''}",
+        "waiting_threads": {post.thread for post in waiting},
+    }

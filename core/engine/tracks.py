@@ -1,0 +1,148 @@
+"""Reading and changing tracks, within a channel's walls."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pydantic import TypeAdapter
+from sqlalchemy import func, select
+
+from core.engine.transaction import Tx
+from core.engine.walls import visible_from
+from core.model.cards import File
+from core.model.errors import ConflictError, ForbiddenError, NotFoundError
+from core.model.tracks import (
+    DESIGN,
+    PLAN,
+    SPEC,
+    Create,
+    Edition,
+    Implement,
+    KeepAlternative,
+    Replace,
+    Task,
+    Track,
+    TrackChange,
+)
+from core.store.rows import Condition
+from core.store.tables import Topic
+from core.store.tables.tracks import StoredTrack, TrackDocument
+
+TRACKS = StoredTrack.columns()
+DOCUMENTS = TrackDocument.columns()
+TASKS = TypeAdapter(tuple[Task, ...])
+
+
+class TopicShelf:
+    """The `Shelf` of one topic."""
+
+    def __init__(self, tx: Tx, topic: Topic) -> None:
+        self.tx = tx
+        self.topic = topic
+
+    @cached_property
+    def _visible(self) -> Condition:
+        visible: Condition = TRACKS.channel.in_(visible_from(self.tx, self.topic.channel))
+        return visible
+
+    def current(self) -> Track | None:
+        track = self.tx.one(Topic, self.topic.id).track_id
+        return None if track is None else self.get(track)
+
+    def made_here(self) -> Track | None:
+        return self._latest(TRACKS.topic_id == self.topic.id)
+
+    def get(self, track: int) -> Track | None:
+        return self._latest(TRACKS.id == track)
+
+    def titles(self) -> Sequence[tuple[int, str]]:
+        statement = select(TRACKS.id, TRACKS.title).where(self._visible).order_by(TRACKS.id.desc())
+        return [(row.id, row.title) for row in self.tx.connection.execute(statement)]
+
+    def document(self, track: int, name: str, version: int | None = None) -> File:
+        seen = select(TRACKS.id).where(TRACKS.id == track, self._visible)
+        where = [DOCUMENTS.track_id.in_(seen), DOCUMENTS.name == name]
+        if version is not None:
+            where.append(DOCUMENTS.version == version)
+        row = self.tx.first(TrackDocument, *where, order=DOCUMENTS.version.desc())
+        if row is None:
+            raise NotFoundError(f"Track {track} cannot be seen from this channel.")
+        return File(name=row.name, text=row.text)
+
+    def next_id(self) -> int:
+        return int(self.tx.scalar(select(func.max(TRACKS.id))) or 0) + 1
+
+    def _latest(self, which: Condition) -> Track | None:
+        row = self.tx.first(StoredTrack, which, self._visible, order=TRACKS.id.desc())
+        if row is None:
+            return None
+        writable = self.topic.channel in visible_from(self.tx, row.channel)
+        return _track(self.tx, row, self._visible).but(writable=writable)
+
+
+def apply(tx: Tx, topic: Topic, change: TrackChange) -> None:
+    match change:
+        case Create(track, edition, parent):
+            place = {"channel": topic.channel, "topic_id": topic.id, "parent_id": parent}
+            columns = _columns(tx, edition, 1)
+            if not tx.insert_new(StoredTrack, id=track, **place, **columns):
+                raise ConflictError("Another track was made at the same moment. Try again.")
+            _store(tx, track, edition.files, 1)
+        case Replace(track, version, edition):
+            _check_writable(tx, topic, track)
+            unmoved = (TRACKS.id == track, TRACKS.version == version)
+            if not tx.update(StoredTrack, *unmoved, **_columns(tx, edition, version + 1)):
+                raise ConflictError(f"Track {track} changed at the same moment. Try again.")
+            _store(tx, track, edition.files, version + 1)
+        case KeepAlternative(track, file):
+            _check_writable(tx, topic, track)
+            _store(tx, track, [file], 1)
+        case Implement(track):
+            tx.set(Topic, topic.id, track_id=track)
+
+
+def everything(tx: Tx) -> list[Track]:
+    """List the tracks of every channel, for the operator."""
+    return [_track(tx, row) for row in tx.all(StoredTrack, order=TRACKS.id)]
+
+
+def documents(tx: Tx, track: int) -> list[TrackDocument]:
+    """List every version of every document of a track, oldest first, for the operator."""
+    return tx.all(TrackDocument, DOCUMENTS.track_id == track, order=DOCUMENTS.id)
+
+
+def _track(tx: Tx, row: StoredTrack, *visible: Condition) -> Track:
+    kin = (TRACKS.parent_id == row.id) | (TRACKS.id == row.parent_id)
+    relatives = select(TRACKS.id).where(kin, *visible).order_by(TRACKS.id)
+    seen = list(tx.connection.scalars(relatives))
+    kept = (DOCUMENTS.track_id == row.id, DOCUMENTS.name.not_in([DESIGN, SPEC, PLAN]))
+    return Track(
+        id=row.id,
+        title=row.title,
+        channel=row.channel,
+        version=row.version,
+        updated_at=row.updated_at,
+        parent=row.parent_id if row.parent_id in seen else None,
+        children=tuple(track for track in seen if track != row.parent_id),
+        alternatives=tuple(
+            tx.connection.scalars(select(DOCUMENTS.name).where(*kept).order_by(DOCUMENTS.id))
+        ),
+        tasks=TASKS.validate_json(row.tasks),
+    )
+
+
+def _check_writable(tx: Tx, topic: Topic, track: int) -> None:
+    found = TopicShelf(tx, topic).get(track)
+    if not (found and found.writable):
+        raise ForbiddenError(f"Track {track} cannot be changed from this channel.")
+
+
+def _columns(tx: Tx, edition: Edition, version: int) -> dict[str, object]:
+    tasks = TASKS.dump_json(edition.tasks).decode()
+    return {"title": edition.title, "version": version, "tasks": tasks, "updated_at": tx.now}
+
+
+def _store(tx: Tx, track: int, files: Sequence[File], version: int) -> None:
+    for file in files:
+        row = {"track_id": track, "version": version, "created_at": tx.now}
+        if not tx.insert_new(TrackDocument, name=file.name, text=file.text, **row):
+            raise ConflictError(f"Track {track} changed at the same moment. Try again.")

@@ -1,0 +1,24 @@
+"""Branches: a whole session on a copy of a track's design, and then what becomes of it."""
+
+from core.flows.branch.flow import Branch
+from core.flows.tracks import find
+from core.model.errors import RefusedError
+from core.model.steps import Invocation, Scene, State
+
+
+def start(scene: Scene, reason: str) -> State:
+    """Fork the track that the topic is implementing."""
+    track = scene.tracks.current()
+    if track is None:
+        raise RefusedError("This thread is implementing no track. Say which with `ci NUMBER`.")
+    return Branch(track=track.id, seen=track.version, reason=reason)
+
+
+def from_command(invocation: Invocation, scene: Scene) -> State:
+    """`branch [REASON]` where there is a track, and `branch TRACK` anywhere."""
+    words = invocation.words.strip()
+    here = scene.tracks.current() or scene.tracks.made_here()
+    if here and not words.removeprefix("#").isdigit():
+        return Branch(track=here.id, version=here.version, reason=words)
+    track = find(scene, words)
+    return Branch(track=track.id, seen=track.version)

@@ -1,0 +1,172 @@
+"""A branch. Its track is not touched until a person has chosen one of the endings."""
+
+from collections.abc import Iterator
+from difflib import unified_diff
+from typing import ClassVar
+
+from core.flows.design import document
+from core.flows.design.edition import changed_fields, edition
+from core.flows.design.reading import choice_and_reason
+from core.flows.design.session import Session
+from core.flows.design.validation import listed
+from core.flows.design.writing import Design
+from core.flows.tracks import task_list
+from core.model.cards import Card, File, Text, bold, code, cut, note
+from core.model.checkpoints import Ask, Option
+from core.model.steps import (
+    Answered,
+    Call,
+    ChildDone,
+    Done,
+    Record,
+    Say,
+    Scene,
+    Signal,
+    Started,
+    State,
+    Step,
+    Stopped,
+)
+from core.model.tracks import DESIGN, Create, KeepAlternative, Replace, Track, TrackChange
+
+REPLACE = Option(
+    key="replace",
+    label="Replace current design",
+    shortcut="M1",
+    style="primary",
+    about="Makes it the track's next version, and marks the tasks affected for review.",
+)
+NEW = Option(
+    key="new", label="Create new track", shortcut="M2", about="Leaves this track as it is."
+)
+KEEP = Option(
+    key="keep",
+    label="Keep as alternative",
+    shortcut="M3",
+    about="Saves it beside the track's design, and changes nothing else.",
+)
+CANCEL = Option(key="cancel", label="Cancel", status="cancelled", about="Discards the branch.")
+
+
+class Branch(State):
+    flow: ClassVar[str] = "branch"
+
+    track: int
+    # The version that the team has been shown the difference from.
+    seen: int
+    reason: str = ""
+    # The branch's design.md, once its session has ended.
+    text: str = ""
+
+    def step(self, event: Signal, scene: Scene) -> Step:
+        track = scene.tracks.get(self.track)
+        match event:
+            case Started():
+                copy = document.read(scene.tracks.document(self.track, DESIGN).text)
+                why = f"Branched because: {cut(self.reason, 200)}" if self.reason else ""
+                return Step(self, Call(Session(design=copy, track=self.track, remark=why)))
+            case ChildDone(outcome):
+                return self.but(text=outcome["document"])._ask(track, scene)
+            case Answered(option=CANCEL.key):
+                back = note(f"The branch is discarded. Track {self.track} is as it was.")
+                return Step(self._emptied(), Done(), (Say(back),))
+            case Answered():
+                return self._merge(track, event, scene)
+            case Stopped() if self.text:
+                card = Card(tone="muted", title="Branch stopped", file=self._file(DESIGN))
+                return Step(self._emptied(), effects=(Say(card),))
+        return Step(self)
+
+    def status(self) -> str:
+        return f"A branch of track {self.track}"
+
+    def _ask(self, track: Track | None, scene: Scene, *, again: bool = False) -> Step:
+        """Show the difference. `track` is None if it has since gone behind a wall."""
+        new = document.read(self.text)
+        version = track.version if track and again else self.seen
+        old = Design()
+        if track:
+            old = document.read(scene.tracks.document(track.id, DESIGN, version).text)
+        changed = changed_fields(old, new)
+        body: Text = (f"{listed(changed)} changed." if changed else "No field changed.",)
+        if track and version != self.seen:
+            forked = document.read(scene.tracks.document(track.id, DESIGN, self.seen).text)
+            theirs = listed(changed_fields(forked, old) or ["no field"])
+            body = (
+                bold(f"Track {track.id} has changed since this branch began"),
+                f": version {version} changed {theirs}. Replacing it would now do this:",
+            )
+        writable = bool(track and track.writable)
+        walled = "This channel has other readers than the track's, so it cannot change the track."
+        card = Card(
+            title=f"Branch of track {self.track}: {document.title_of(new)}",
+            body=body,
+            details="\n".join(_difference(old, new, changed)),
+            lead=("What should become of it?",),
+            notes=() if writable else ((walled,),),
+        )
+        options = (REPLACE, NEW, KEEP, CANCEL) if writable else (NEW, CANCEL)
+        ask = Ask(step="merge", card=card, options=options, remind=scene.settings.session_idle)
+        return Step(self.but(seen=version), ask)
+
+    def _merge(self, track: Track | None, event: Answered, scene: Scene) -> Step:
+        change: TrackChange
+        if event.option == NEW.key:
+            change = Create(scene.tracks.next_id(), edition(self.text), parent=self.track)
+            card = Card(
+                label=f"Track {change.track}, branched from track {self.track}",
+                body=task_list(change.edition.tasks),
+                notes=(("Mention me with ", code(f"ci {change.track}"), " to implement it."),),
+            )
+        elif not (track and track.writable):
+            return self._ask(track, scene)
+        elif event.option == KEEP.key:
+            name = f"design/track-{track.id}-branch-{len(track.alternatives) + 1}.md"
+            change = KeepAlternative(track.id, self._file(name))
+            card = Card(
+                label="Kept as an alternative",
+                body=("Saved as ", code(name), f". Track {track.id} is as it was."),
+            )
+        elif track.version != self.seen:
+            return self._ask(track, scene, again=True)
+        else:
+            earlier = scene.tracks.document(track.id, DESIGN).text
+            change = Replace(track.id, track.version, edition(self.text, earlier, track.tasks))
+            card = Card(
+                label=f"Track {track.id} is now at version {track.version + 1}",
+                body=task_list(change.edition.tasks),
+            )
+        name = (
+            change.file.name.rpartition("/")[2] if isinstance(change, KeepAlternative) else DESIGN
+        )
+        design = document.read(self.text)
+        card = card.but(tone="good", title=document.title_of(design), file=self._file(name))
+        return Step(self._emptied(), Done(), (change, self._record(design, event), Say(card)))
+
+    def _record(self, design: Design, event: Answered) -> Record:
+        endings = {option.key: option.label for option in (REPLACE, NEW, KEEP)}
+        ending = endings.pop(event.option)
+        choice, reason = choice_and_reason(design.text("Choice"))
+        return Record(
+            kind="merge",
+            title=f"Branch of track {self.track}: {document.title_of(design)}",
+            answered=event,
+            choice=cut(f"{ending}: {choice}", 300),
+            reason=reason,
+            alternatives=tuple(endings.values()),
+            document=self._file(DESIGN),
+            authors=design.authors(),
+        )
+
+    def _file(self, name: str) -> File:
+        return File(name=name, text=self.text)
+
+    def _emptied(self) -> "Branch":
+        return self.but(reason="", text="")
+
+
+def _difference(old: Design, new: Design, fields: list[str]) -> Iterator[str]:
+    for field in fields:
+        yield field
+        lines = unified_diff(old.text(field).splitlines(), new.text(field).splitlines(), n=0)
+        yield from (f"{line[0]} {line[1:]}" for line in list(lines)[2:] if line[0] != "@")

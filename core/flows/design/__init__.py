@@ -1,0 +1,36 @@
+"""Design sessions: from a thread to `design.md`, through the phases of the Double Diamond."""
+
+import re
+from typing import Literal
+
+from core.flows.design.session import Session
+from core.flows.design.writing import Design
+from core.model.cards import cut
+from core.model.steps import Invocation, Scene, State
+
+LONGEST_SUBJECT = 120
+# "ds speed up the build" names a subject.
+_SPEED = re.compile(r"speed(?:$|[\s:,]+(?!\s*up\b))", re.IGNORECASE)
+
+
+def start(
+    *,
+    subject: str = "",
+    phase: Literal["DISCOVER", "DEFINE", "DEVELOP"] = "DISCOVER",
+    opening: Literal["advanced", "party"] | None = None,
+    speed: bool = False,
+) -> State:
+    """Open a session, seeded with its topic. `opening` runs at once."""
+    return Session(
+        design=Design(subject=cut(" ".join(subject.split()), LONGEST_SUBJECT)),
+        phase="DELIVER" if speed else phase,
+        opening=opening,
+        speed=speed,
+    )
+
+
+def from_command(invocation: Invocation, scene: Scene) -> State:
+    """`ds [speed] [subject]`."""
+    words = invocation.words.strip()
+    speed = _SPEED.match(words)
+    return start(subject=words[speed.end() :] if speed else words, speed=bool(speed))

@@ -1,0 +1,196 @@
+"""The Oracle audit: rules that always run, and a model's findings on top of them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal, get_args
+
+from core.flows.design.markdown import inline
+from core.flows.design.phases import FIELDS, QUESTION, SPEED_FIELDS
+from core.flows.design.reading import chosen, items, options, says_nothing
+from core.flows.design.validation import warnings
+from core.flows.design.writing import Design
+from core.flows.keywords import keywords
+from core.model.base import Value
+from core.model.people import Person
+from core.model.personas import Phase
+
+Aspect = Literal["Completeness", "Feasibility", "Risks", "Dependencies", "Ordering", "Alignment"]
+ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
+Severity = Literal["WARN", "CRITICAL"]
+NOT_CHECKED = "not checked"
+
+ESSENTIAL = ("Problem", "Choice", "Acceptance")
+SENSITIVE = {
+    "credentials": r"credentials?|passwords?|passkeys?|(?:api|secret|private|ssh|signing)[ -]keys?"
+    r"|(?:access|auth|session|refresh|bearer|api)[ -]tokens?|secrets|oauth2?|sso|jwts?|2fa|mfa",
+    "payments": r"payments?|billing|refunds?|payouts?|(?:credit|debit)[ -]cards?|ibans?|pci"
+    r"|card (?:numbers?|details)|bank (?:accounts?|details)",
+    "personal data": r"personal (?:data|information|details)|pii|gdpr|hipaa|dates? of birth"
+    r"|(?:e-?mail|home|postal|shipping|delivery|ip) address(?:es)?|phone numbers?|passports?"
+    r"|(?:medical|health|patient) (?:records?|data)|social security",
+}
+_AFTER_STEP = re.compile(
+    r"\b(?:after|needs|requires|once|depends on) step (\d{1,3})\b", re.IGNORECASE
+)
+_DESTROYS = re.compile(r"(?:drop|delete|remove|purge)\b", re.IGNORECASE)
+_SAVES = re.compile(r"(?:back ?up|migrate|copy|export)\b", re.IGNORECASE)
+
+
+class Finding(Value):
+    aspect: Aspect
+    severity: Severity
+    text: str
+    # Where to mend it.
+    field: str = ""
+    # The words that a model's finding is about. A rule's finding has none.
+    quote: str = ""
+
+    def worded(self) -> str:
+        return f"The model, on “{self.quote}”: {self.text}" if self.quote else self.text
+
+
+class Opinion(Value):
+    """What the model made of the design."""
+
+    findings: tuple[Finding, ...] = ()
+    checked: tuple[Aspect, ...] = ()
+    # It was given only part of the design.
+    partial: bool = False
+
+
+class Overruling(Value):
+    by: Person
+    reason: str
+    findings: tuple[Finding, ...]
+
+
+class Audit(Value):
+    findings: tuple[Finding, ...]
+    checked: tuple[Aspect, ...]
+    by_model: bool
+    partial: bool = False
+
+    @property
+    def critical(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.severity == "CRITICAL")
+
+    @property
+    def verdict(self) -> str:
+        return "NEEDS_REVISION" if self.critical else "APPROVED"
+
+    @property
+    def basis(self) -> str:
+        if not self.by_model:
+            return "Checked by rules alone."
+        return "Checked by rules and the model" + (
+            ", which read a copy that was cut to fit." if self.partial else "."
+        )
+
+    def rating(self, aspect: Aspect) -> str:
+        found = {finding.severity for finding in self.findings if finding.aspect == aspect}
+        clear = "OK" if aspect in self.checked else NOT_CHECKED
+        return next((severity for severity in ("CRITICAL", "WARN") if severity in found), clear)
+
+    def section(self, overruling: Overruling | None) -> str:
+        rows = (f"| {aspect} | {self.rating(aspect)} |" for aspect in ASPECTS)
+        parts = [
+            "## Oracle Audit",
+            f"**{self.verdict}**. {self.basis}",
+            "\n".join(["| Aspect | Rating |", "|---|---|", *rows]),
+            "\n".join(
+                f"- {finding.severity}, {finding.aspect}: {inline(finding.worded())}"
+                for finding in self.findings
+            ),
+        ]
+        if overruling and self.critical:
+            parts.append(f"Overruled by {inline(overruling.by.label)}: {inline(overruling.reason)}")
+        return "\n\n".join(filter(None, parts))
+
+
+def audit(
+    design: Design, *, speed: bool, skipped: Sequence[Phase] = (), opinion: Opinion | None = None
+) -> Audit:
+    """Rate a design. `skipped` are the phases that its session has never opened."""
+    findings = [
+        *_completeness(design, SPEED_FIELDS if speed else tuple(QUESTION), skipped),
+        *_risks(design),
+        *(() if speed else _dependencies(design)),
+        *_ordering(design),
+        *_alignment(design),
+        *(opinion.findings if opinion else ()),
+    ]
+    # The other rules can find a fault, but cannot tell that there is none.
+    checked: list[Aspect] = ["Completeness", "Risks"]
+    if not speed:
+        checked.append("Dependencies")
+    return Audit(
+        findings=tuple(sorted(findings, key=lambda finding: finding.severity)),
+        checked=(*checked, *(opinion.checked if opinion else ())),
+        by_model=opinion is not None,
+        partial=bool(opinion and opinion.partial),
+    )
+
+
+def _critical(aspect: Aspect, text: str, field: str) -> Finding:
+    return Finding(aspect=aspect, severity="CRITICAL", text=text, field=field)
+
+
+def _warning(aspect: Aspect, text: str) -> Finding:
+    return Finding(aspect=aspect, severity="WARN", text=text)
+
+
+def _completeness(
+    design: Design, fields: Sequence[str], skipped: Sequence[Phase]
+) -> Iterator[Finding]:
+    missing = [field for field in ESSENTIAL if says_nothing(design.text(field))]
+    for field in missing:
+        yield _critical("Completeness", f"There is no {field}.", field)
+    for phase in skipped:
+        if not (design.text(*FIELDS[phase]) or set(missing) & set(FIELDS[phase])):
+            text = f"{phase.title()} was skipped, and is empty."
+            yield _critical("Completeness", text, FIELDS[phase][0])
+    rated_elsewhere = (*missing, "Risks", "Dependencies")
+    for text in warnings(design, [field for field in fields if field not in rated_elsewhere]):
+        yield _warning("Completeness", text)
+
+
+def _risks(design: Design) -> Iterator[Finding]:
+    if not says_nothing(design.text("Risks")):
+        return
+    touched = design.text(*(field for field in QUESTION if field != "Non-goals"))
+    for matter, pattern in SENSITIVE.items():
+        if match := re.search(rf"\b(?:{pattern})\b", f"{design.subject}\n{touched}", re.IGNORECASE):
+            text = f"It touches {matter} (“{match[0]}”) and names no risk."
+            yield _critical("Risks", text, "Risks")
+            return
+    yield _warning("Risks", "No risk is named.")
+
+
+def _dependencies(design: Design) -> Iterator[Finding]:
+    if not design.text("Dependencies"):
+        yield _warning("Dependencies", "Dependencies is empty: write “none” if there are none.")
+
+
+def _ordering(design: Design) -> Iterator[Finding]:
+    steps = items(design.text("Plan"))
+    saving = [(n, keywords(step)) for n, step in enumerate(steps, 1) if _SAVES.match(step)]
+    for number, step in enumerate(steps, 1):
+        if (needed := _AFTER_STEP.search(step)) and int(needed[1]) > number:
+            yield _warning("Ordering", f"Step {number} needs step {needed[1]}, which comes later.")
+        elif _DESTROYS.match(step):
+            about = keywords(step)
+            if later := next((n for n, words in saving if n > number and words & about), None):
+                yield _warning("Ordering", f"Step {number} removes what step {later} still needs.")
+
+
+def _alignment(design: Design) -> Iterator[Finding]:
+    offered, choice = options(design.text("Options")), design.text("Choice")
+    if offered and choice and not chosen(choice, offered):
+        yield _warning("Alignment", "The choice does not seem to be one of the options.")
+    excluded = [
+        words for goal in items(design.text("Non-goals")) if len(words := keywords(goal)) > 1
+    ]
+    for number, step in enumerate(items(design.text("Plan")), 1):
+        about = keywords(step)
+        if any(words <= about for words in excluded):
+            yield _warning("Alignment", f"Step {number} does something that is a non-goal.")

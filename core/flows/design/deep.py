@@ -1,0 +1,96 @@
+"""Verify and Discover at a checkpoint: what they are given, and what is taken back."""
+
+from typing import Any
+
+from core.flows.design import document
+from core.flows.design.markdown import block, inline, unblock
+from core.flows.design.phases import notes_key
+from core.flows.design.sitting import Sitting
+from core.flows.design.writing import Passage, text_of, tidy
+from core.model.cards import File, cut
+from core.model.people import Person
+from core.model.personas import Phase
+from core.model.steps import Answered, Call, Step
+
+# Rows of `id,category,name,description,output_pattern`: each phase's own, for each mode.
+METHODS: dict[Phase, tuple[str, str]] = {
+    "DISCOVER": (
+        "74,quality,Grounding Check,For each claim in Problem and Impact, name who saw or "
+        "measured it, and mark the rest as guesses,claim → source → seen or guessed\n"
+        "39,core,First Principles Analysis,Strike every solution out of Problem, then check that "
+        "what is left still hurts someone named in Users,statement → bare need → who has it",
+        "41,core,Socratic Questioning,Ask how you know that this is the problem, what would show "
+        "that it is not, and what follows if nobody acts,belief → evidence → what would refute it\n"
+        "39,core,First Principles Analysis,Sort the constraints into laws, contracts and habits, "
+        "and ask what opens up without the habits,constraint → who imposes it → what it rules out",
+    ),
+    "DEFINE": (
+        "70,quality,Scope Integrity Check,Trace each item of Scope to the Goal, and check that "
+        "none is also a non-goal,scope item → part of the goal → keep or cut\n"
+        "73,quality,Coherence Check,Suppose that Success is reached, and check that the Goal "
+        "would then have to be true,measure → goal → gap between them",
+        "41,core,Socratic Questioning,Ask why this target and not half or double, and who would "
+        "be let down if you met it exactly,target → reason → who disagrees\n"
+        "39,core,First Principles Analysis,Start from an empty scope, and add back only what the "
+        "Goal cannot do without,goal → least that meets it → what was extra",
+    ),
+    "DEVELOP": (
+        "73,quality,Coherence Check,Check that Design builds the option named in Choice, and "
+        "that all it relies on is in Dependencies,part → what it needs → listed or missing\n"
+        "74,quality,Grounding Check,For each reason given for the choice, name its evidence, and "
+        "check that the other options lack it,reason → evidence → true of the others too",
+        "41,core,Socratic Questioning,Argue for the strongest option that you turned down until "
+        "its author would agree with you,rejected option → best case → what would tip it\n"
+        "39,core,First Principles Analysis,List what any solution must do, then build the "
+        "simplest thing that does only that,necessities → simplest design → what yours adds",
+    ),
+    "DELIVER": (
+        "70,quality,Scope Integrity Check,Match each line of Acceptance to a step of the Plan, "
+        "and each step to a line,criterion → step → left over on either side\n"
+        "73,quality,Coherence Check,Check that each risk has a step or a person to meet it, and "
+        "that no step waits on an open question,risk or question → step → gap",
+        "41,core,Socratic Questioning,Suppose that every criterion passed and users are unhappy, "
+        "and ask what you failed to check,disappointment → cause → missing criterion\n"
+        "39,core,First Principles Analysis,Find the step that teaches you most, and ask what "
+        "keeps it from going first,unknown → cheapest test → new first step",
+    ),
+}
+MARKERS = "<!-- DEEP_VERIFY -->\n{}\n\n<!-- DEEP_DISCOVER -->\n{}"
+
+
+def markdown(sitting: Sitting) -> File:
+    parts = [
+        f"# {inline(document.title_of(sitting.design))}",
+        MARKERS.format(*METHODS[sitting.phase]),
+    ]
+    for field in sitting.fields:
+        parts += [f"## {field}", block(sitting.design.text(field))]
+    name = "design" if sitting.speed else sitting.phase.lower()
+    return File(name=f"{name}.md", text="\n\n".join(filter(None, parts)) + "\n")
+
+
+def examine(sitting: Sitting, event: Answered) -> Step:
+    from core.flows import examine as flow
+
+    mode = "verify" if event.option == "verify" else "discover"
+    waiting = sitting.but(
+        busy="examine", caller=event.answer.by, asked_by=mode.title(), examined=sitting.design.count
+    )
+    return Step(waiting, Call(flow.start(mode, markdown(sitting))))
+
+
+def take_back(sitting: Sitting, outcome: dict[str, Any]) -> Sitting:
+    """Merge the accepted changes like a form's, so that what was written meanwhile stays."""
+    design, notes = sitting.design, notes_key(sitting.phase)
+    by = Person.model_validate(outcome["by"]) if outcome.get("by") else sitting.caller
+    assert by
+    for heading, written in document.split(outcome.get("text") or "", "##"):
+        changed = Passage(text=tidy(unblock(written)), by=by, source=sitting.asked_by)
+        if heading not in sitting.fields:
+            design = design.add(notes, changed.but(text=f"{heading}:\n{changed.text}"))
+        elif changed.text != text_of(shown := design.as_of(heading, sitting.examined)):
+            design = design.revise(heading, shown, changed)
+    for note in outcome.get("notes", ()):
+        author = Person.model_validate(note["author"])
+        design = design.add(notes, Passage(text=note["text"], by=author))
+    return sitting.but(design=design, remark=cut(outcome.get("summary", ""), 300))

@@ -1,0 +1,56 @@
+"""What is already known on the matter: earlier decisions, tracks, and the team's own docs."""
+
+from collections.abc import Sequence
+
+from core.flows.consult import attempt
+from core.flows.design.markdown import inline, linked
+from core.flows.keywords import keywords, words
+from core.model.base import Value
+from core.model.cards import cut
+from core.model.steps import Call, Scene
+
+DOCS_JOB = "docs"
+MOST_WORDS = 40
+
+
+class Source(Value):
+    title: str
+    detail: str = ""
+    link: str = ""
+
+
+def recall(scene: Scene, about: str, besides: int | None = None) -> list[Source]:
+    """Find related decisions and tracks, other than the track `besides`."""
+    found = [
+        Source(
+            title=cut(entry.title, 80),
+            detail=f"{cut(entry.choice or entry.status, 80)}, {entry.time:%d %b %Y}",
+            link=entry.link,
+        )
+        for entry in scene.related(about)
+    ]
+    wanted = keywords(about)
+    tracks = [
+        Source(title=f"Track {track}", detail=cut(title, 80))
+        for track, title in scene.tracks.titles()
+        if track != besides and (has := keywords(title)) and len(wanted & has) >= min(2, len(has))
+    ]
+    return found + tracks[:2]
+
+
+def search_docs(scene: Scene, about: str) -> Call:
+    payload = {"folder": str(scene.settings.docs), "words": words(about)[:MOST_WORDS]}
+    return attempt(DOCS_JOB, payload, "Searching the docs")
+
+
+def passages(result: dict[str, object] | None) -> list[Source]:
+    if result is None:
+        return [Source(title="Docs folder", detail="not checked")]
+    found = result["passages"]
+    assert isinstance(found, list)
+    return [Source.model_validate(passage) for passage in found]
+
+
+def section(sources: Sequence[Source]) -> str:
+    lines = [f"- {linked(found.title, found.link)}: {inline(found.detail)}" for found in sources]
+    return "\n".join(["## Research", "", *lines]) if lines else ""

@@ -1,0 +1,55 @@
+"""Party by itself, for a team that doubts the design it is building."""
+
+from typing import ClassVar
+
+from core.flows.consult import answer_of
+from core.flows.party.debate import CUT, PartyDebate, ask_model, hear
+from core.flows.party.panel import Seat, introduce, pick
+from core.model.cards import Card, Field, cut, joined
+from core.model.steps import ChildDone, Done, Say, Scene, Signal, Started, State, Step
+from core.model.tracks import DESIGN
+
+
+class Opinions(State):
+    flow: ClassVar[str] = "opinions"
+
+    about: str
+    seats: tuple[Seat, ...] = ()
+    was_cut: bool = False
+
+    def step(self, event: Signal, scene: Scene) -> Step:
+        match event:
+            case Started():
+                track = scene.tracks.current()
+                design = scene.tracks.document(track.id, DESIGN).text if track else ""
+                # The audit's headings say nothing about the subject.
+                design = design.partition("\n## Oracle Audit")[0]
+                about = f"The doubt that was raised\n{self.about}\n\n{design}"
+                seated = self.but(seats=pick(scene, "DEVELOP", about))
+                if not scene.has_model:
+                    return seated._end(None)
+                room = scene.policy.model_context
+                call = ask_model(scene, seated.seats, "DEVELOP", cut(about, room))
+                return Step(seated.but(was_cut=len(about) > room), call)
+            case ChildDone():
+                return self._end(answer_of(event, PartyDebate))
+        return Step(self)
+
+    def status(self) -> str:
+        return "Getting opinions"
+
+    def _end(self, debate: PartyDebate | None) -> Step:
+        if debate and (heard := hear(self.seats, debate)):
+            first, *rest = heard.cards
+            cards = [first.but(notes=((CUT,),) if self.was_cut else ()), *rest]
+        else:
+            asked = (
+                Field(name=seat.name, text=joined(seat.questions, "\n")) for seat in self.seats
+            )
+            cards = [Card(title="Party", body=introduce(self.seats), fields=tuple(asked))]
+        return Step(self.but(about=""), Done(), [Say(card) for card in cards])
+
+
+def opinions(scene: Scene, about: str) -> State:
+    """Run Party on the topic's track, and on the turn that raised the doubt."""
+    return Opinions(about=about)

@@ -1,0 +1,138 @@
+"""The commands that make, implement and list tracks."""
+
+import re
+from typing import ClassVar, Literal
+
+from core.flows.design.edition import edition
+from core.model.base import counted
+from core.model.cards import Card, Field, Text, code, cut, joined
+from core.model.errors import NotFoundError, RefusedError
+from core.model.steps import Done, Invocation, Role, Say, Scene, Signal, Started, State, Step
+from core.model.tracks import DESIGN, Create, Implement, Task, Track
+
+MOST_LISTED = 10
+NO_TRACKS = "There are no tracks here yet. Finish a design with `ds`, then make one with `cn`."
+
+
+class TrackCommand(State):
+    flow: ClassVar[str] = "tracks"
+    role: ClassVar[Role] = "aside"
+
+    does: Literal["make", "implement", "list"]
+    # The track that was named, if any.
+    track: int | None = None
+
+    def step(self, event: Signal, scene: Scene) -> Step:
+        if not isinstance(event, Started):
+            return Step(self)
+        if self.does == "make":
+            change, card = _make(scene)
+            return Step(self, Done(), (change, Say(card)))
+        track = None if self.track is None else scene.tracks.get(self.track)
+        if track is None:
+            return Step(self, Done(), (Say(_listing(scene)),))
+        if self.does == "list":
+            design = scene.tracks.document(track.id, DESIGN)
+            return Step(self, Done(), (Say(_card(track, f"Track {track.id}").but(file=design)),))
+        hint = ("If the design turns out wrong, say so here, or mention me with ", code("branch"))
+        card = _card(track, f"Implementing track {track.id}").but(notes=((*hint, "."),))
+        return Step(self, Done(), (Implement(track.id), Say(card)))
+
+
+def make(invocation: Invocation, scene: Scene) -> State:
+    """`cn`."""
+    return TrackCommand(does="make")
+
+
+def implement(invocation: Invocation, scene: Scene) -> State:
+    """`ci [TRACK]`."""
+    return TrackCommand(does="implement", track=find(scene, invocation.words).id)
+
+
+def listing(invocation: Invocation, scene: Scene) -> State:
+    """`tracks [TRACK]`."""
+    named = find(scene, invocation.words).id if invocation.words.strip() else None
+    if not scene.tracks.titles():
+        raise RefusedError(NO_TRACKS)
+    return TrackCommand(does="list", track=named)
+
+
+def find(scene: Scene, words: str) -> Track:
+    """Find a track by its number or by words of its title. With neither, take the obvious one."""
+    shelf, words = scene.tracks, words.strip().casefold()
+    if not words and (obvious := shelf.current() or shelf.made_here()):
+        return obvious
+    if not (titles := shelf.titles()):
+        raise RefusedError(NO_TRACKS)
+    if number := re.fullmatch(r"(?:track[ -]?)?#?(\d{1,9})", words):
+        found = [(track, title) for track, title in titles if track == int(number[1])]
+    else:
+        found = [row for row in titles if all(word in row[1].casefold() for word in words.split())]
+    if len(found) == 1 and (track := shelf.get(found[0][0])):
+        return track
+    choices = "; ".join(f"{track}: {cut(title, 40)}" for track, title in (found or titles)[:5])
+    if found:
+        raise RefusedError(f"Which track? Add its number. {choices}")
+    raise NotFoundError(f"No track here matches “{cut(words, 40)}”. The latest are {choices}")
+
+
+def task_list(tasks: tuple[Task, ...]) -> Text:
+    live = [task for task in tasks if task.status != "dropped"]
+    lines = [
+        f"{place}. {task.title}{' (to review)' * (task.status == 'review')}"
+        for place, task in enumerate(live, 1)
+    ]
+    return joined(lines or ["Its plan has no steps."], "\n")
+
+
+def _make(scene: Scene) -> tuple[Create, Card]:
+    design = scene.design()
+    if design is None:
+        raise RefusedError("No design has been finished in this thread. Start one with `ds`.")
+    made = scene.tracks.made_here()
+    if made and scene.tracks.document(made.id, DESIGN, 1).text == design.text:
+        raise RefusedError(f"This design is track {made.id} already: `ci {made.id}` implements it.")
+    change = Create(scene.tracks.next_id(), edition(design.text))
+    files = ", ".join(file.name for file in change.edition.files)
+    card = Card(
+        tone="good",
+        label=f"Track {change.track}",
+        title=change.edition.title,
+        body=task_list(change.edition.tasks),
+        notes=(
+            (f"It holds {files}.",),
+            ("Mention me with ", code(f"ci {change.track}"), " in the thread where you build it."),
+        ),
+    )
+    return change, card
+
+
+def _card(track: Track, label: str) -> Card:
+    return Card(label=label, title=track.title, body=task_list(track.tasks), lead=(_facts(track),))
+
+
+def _listing(scene: Scene) -> Card:
+    titles = scene.tracks.titles()
+    tracks = filter(None, (scene.tracks.get(track) for track, _ in titles[:MOST_LISTED]))
+    older = f"{counted(len(titles) - MOST_LISTED, 'older track')} not shown. "
+    return Card(
+        title="Tracks",
+        fields=tuple(
+            Field(name=f"{track.id}. {cut(track.title, 60)}", text=(_facts(track),))
+            for track in tracks
+        ),
+        notes=((older * (len(titles) > MOST_LISTED), code("tracks NUMBER"), " shows one."),),
+    )
+
+
+def _facts(track: Track) -> str:
+    statuses = [task.status for task in track.tasks if task.status != "dropped"]
+    facts = [
+        f"Version {track.version}",
+        counted(len(statuses), "task"),
+        "review" in statuses and f"{statuses.count('review')} to review",
+        track.parent and f"branched from track {track.parent}",
+        *(f"branched into track {child}" for child in track.children),
+        track.alternatives and counted(len(track.alternatives), "alternative"),
+    ]
+    return " · ".join(fact for fact in facts if isinstance(fact, str))
