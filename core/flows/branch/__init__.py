@@ -19,6 +19,6 @@ def from_command(invocation: Invocation, scene: Scene) -> State:
     words = invocation.words.strip()
     here = scene.tracks.current() or scene.tracks.made_here()
     if here and not words.removeprefix("#").isdigit():
-        return Branch(track=here.id, version=here.version, reason=words)
+        return Branch(track=here.id, seen=here.version, reason=words)
     track = find(scene, words)
     return Branch(track=track.id, seen=track.version)
