@@ -29,6 +29,9 @@ from core.model.steps import (
 # The steps that count towards a channel's daily cap.
 NUDGE_STEP = "nudge"
 CHECKPOINT_STEP = "micro"
+RETHINK_STEP = "rethink"
+# Every step that the bot raises unasked, and its name for people.
+UNASKED = {NUDGE_STEP: "nudge", CHECKPOINT_STEP: "micro checkpoint", RETHINK_STEP: "rethink"}
 
 START = Option(
     key="start",
@@ -60,6 +63,8 @@ OPINIONS = Option(
     key="opinions", label="Get opinions first", shortcut="P", about="Three other views, then asks."
 )
 KEEP = Option(key="keep", label="Keep current plan", shortcut="C", about="Changes nothing.")
+
+DECLINES = frozenset(option.key for option in (NOT_NOW, MUTE, INLINE, KEEP))
 
 
 class Circling(ModelOutput):
@@ -210,7 +215,7 @@ class Rethink(State):
         match event:
             case Started():
                 counted = CHECKPOINT_STEP if self.turn else "micro_on_request"
-                return self._offer("rethink" if self.doubted else counted, scene)
+                return self._offer(RETHINK_STEP if self.doubted else counted, scene)
             case ChildDone() if self.consulting:
                 return self.but(consulting=False)._offer("rethink_again", scene)
             case Answered(option=BRANCH.key):
