@@ -232,6 +232,12 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "pauses",
+        sa.Column("lane", sa.String(), nullable=False),
+        sa.Column("until", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("lane", name=op.f("pk_pauses")),
+    )
+    op.create_table(
         "posts",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
@@ -241,7 +247,7 @@ def upgrade() -> None:
         sa.Column("checkpoint_id", sa.String(), nullable=True),
         sa.Column("card", sa.String(), nullable=True),
         sa.Column("placeholder", sa.Boolean(), nullable=False),
-        sa.Column("urgent", sa.Boolean(), nullable=False),
+        sa.Column("rank", sa.Integer(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
@@ -267,9 +273,17 @@ def upgrade() -> None:
     op.create_index(op.f("ix_posts_checkpoint_id"), "posts", ["checkpoint_id"], unique=False)
     op.create_index(op.f("ix_posts_topic_id"), "posts", ["topic_id"], unique=False)
     op.create_index(
+        "next_unsent",
+        "posts",
+        ["due_at"],
+        unique=False,
+        sqlite_where=sa.text("due_at IS NOT NULL"),
+        postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_index(
         "unsent",
         "posts",
-        ["lane", "due_at"],
+        ["lane", "rank", "due_at", "id"],
         unique=False,
         sqlite_where=sa.text("due_at IS NOT NULL"),
         postgresql_where=sa.text("due_at IS NOT NULL"),
