@@ -2,14 +2,16 @@
 
 import asyncio
 import logging
+import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from datetime import datetime
 from typing import Concatenate, ParamSpec, TypeVar
 
 from adapters.platform import Platform
+from adapters.writer import Writer
 from core.engine import changes, channels, inbox
 from core.engine.lookups import (
     ContentOf,
@@ -36,6 +38,10 @@ READERS = 2
 log = logging.getLogger(__name__)
 
 
+class LockLostError(Exception):
+    """Another replica may have taken over."""
+
+
 class Hub:
     """Runs engine operations off the event loop, and says what they changed."""
 
@@ -46,7 +52,14 @@ class Hub:
         self.online: dict[str, datetime] = {}
         # Set when the process is stopping: streams and long polls end.
         self.closing = asyncio.Event()
-        self._writers = ThreadPoolExecutor(engine.database.writers, "uncircle-write")
+        # Told how long each write took.
+        self.observe: Callable[[Callable[..., object], float], None] = lambda *_: None
+        self._writer = Writer(engine, self.announce)
+        self._cluster = None
+        if isinstance(engine.database.location, str):
+            from adapters.cluster import Cluster
+
+            self._cluster = Cluster(engine.database.location)
         self._readers = ThreadPoolExecutor(READERS, "uncircle-read")
         self._watchers: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
 
@@ -54,17 +67,10 @@ class Hub:
         self, operation: Callable[Concatenate[Tx, P], R], *args: P.args, **kwargs: P.kwargs
     ) -> R:
         """Run an operation in one transaction, and return once it is committed."""
-        loop = asyncio.get_running_loop()
-
-        def commit() -> R:
-            with self.engine.write() as tx:
-                result = operation(tx, *args, **kwargs)
-            # Announced from here, so that a caller who has gone away cannot lose the wake-up.
-            if tx.changes:
-                loop.call_soon_threadsafe(self.announce, tx.changes)
-            return result
-
-        return await loop.run_in_executor(self._writers, commit)
+        began = time.perf_counter()
+        result: R = await self._writer.submit(lambda tx: operation(tx, *args, **kwargs))
+        self.observe(operation, time.perf_counter() - began)
+        return result
 
     async def read(
         self, query: Callable[Concatenate[Tx, P], R], *args: P.args, **kwargs: P.kwargs
@@ -150,6 +156,40 @@ class Hub:
             self.online[platform] = self.engine.clock()
             self.announce([changes.TIMERS, changes.OUTBOX])
 
+    def was_cut_off(self) -> None:
+        """Nobody could click until now, as when the database was away."""
+        self.online.update(dict.fromkeys(self.online, self.engine.clock()))
+
+    async def run(self) -> None:
+        """Hear what other replicas commit, until cancelled."""
+        if self._cluster:
+            await self._cluster.listen(
+                self.engine.origin, self.announce, lambda: self.announce(list(self._watchers))
+            )
+
+    @asynccontextmanager
+    async def hold(self, name: str) -> AsyncIterator[None]:
+        """Wait until no other replica holds this name. Losing it raises `LockLostError` inside."""
+        if not self._cluster:
+            yield
+            return
+        async with self._cluster.hold(name) as pulse:
+            try:
+                async with asyncio.timeout(None) as tenure:
+
+                    def end(_: object) -> None:
+                        tenure.reschedule(0)
+
+                    pulse.add_done_callback(end)
+                    try:
+                        yield
+                    finally:
+                        pulse.remove_done_callback(end)
+            except TimeoutError as error:
+                if tenure.expired():
+                    raise LockLostError(name) from error
+                raise
+
     def announce(self, changed: Iterable[str]) -> None:
         for subject in changed:
             for watcher in self._watchers.get(subject, ()):
@@ -168,6 +208,6 @@ class Hub:
                 del self._watchers[subject]
 
     def close(self) -> None:
-        self._writers.shutdown()
+        self._writer.close()
         self._readers.shutdown()
         self.engine.database.close()

@@ -45,8 +45,6 @@ class Courier:
                     taken = await self._hub.write(outbox.delivered_then_take, taken, result, lane)
                     continue
                 await self._hub.write(outbox.failed, taken, result)
-                # A rate limit holds for the whole channel, not for one post.
-                await asyncio.sleep(result.retry_after or 0)
                 taken = await self._hub.write(outbox.take, lane)
         except Exception:
             log.exception("Could not work through the outbox of %s", lane)

@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import datetime
 
+from core.model.errors import UnavailableError
+
 # A wake-up can be lost, as when another process writes. Nothing waits longer than this for it.
 SWEEP_SECONDS = 5.0
 
@@ -17,6 +19,9 @@ async def forever(turn: Callable[[], Awaitable[None]]) -> None:
     while True:
         try:
             await turn()
+        except UnavailableError as error:
+            log.warning("%s is waiting: %s", turn.__qualname__, error)
+            await asyncio.sleep(1)
         except Exception:
             log.exception("%s failed, and will be tried again", turn.__qualname__)
             await asyncio.sleep(1)

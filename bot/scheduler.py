@@ -11,7 +11,8 @@ from core.engine import changes, jobs, messages, signin, timers
 from core.engine.transaction import Tx
 
 CLEAN_UP_SECONDS = 3600
-# A gap this long between sweeps means that the machine slept, and nobody could click.
+# After a gap this long between sweeps the machine has slept, and nobody could click. A sweep that
+# fails counts as such a gap: the database was away or full.
 ASLEEP_SECONDS = 60
 
 
@@ -39,25 +40,32 @@ class Scheduler:
 
     async def _turn(self) -> None:
         self._wake.clear()
-        self._notice_sleep()
+        try:
+            if await self._act():
+                return
+        except Exception:
+            self._last_turn = 0
+            raise
+        await self._wake.wait()
+
+    async def _act(self) -> bool:
+        """Decide a batch of what is due and say so, or else set the alarm."""
         hub = self._hub
         due = await hub.read(timers.next_due, dict(hub.online))
+        if time.time() - self._last_turn > ASLEEP_SECONDS:
+            hub.was_cut_off()
+        self._last_turn = time.time()
         now = hub.engine.clock()
         if due and due <= now:
             await hub.write(timers.decide_due, dict(hub.online))
-            return
+            return True
         if due:
             when = datetime.now(UTC) + (due - now)
             self._alarms.add_job(self._ring, "date", run_date=when, id="due", replace_existing=True)
         if time.time() - self._cleaned_at > CLEAN_UP_SECONDS:
             self._cleaned_at = time.time()
             await hub.write(clean_up)
-        await self._wake.wait()
-
-    def _notice_sleep(self) -> None:
-        if time.time() - self._last_turn > ASLEEP_SECONDS:
-            self._hub.online.update(dict.fromkeys(self._hub.online, self._hub.engine.clock()))
-        self._last_turn = time.time()
+        return False
 
 
 def clean_up(tx: Tx) -> None:

@@ -14,6 +14,7 @@ from adapters.platform import Platform
 from adapters.web.app import mount
 from bot import wiring
 from bot.courier import Courier
+from bot.metrics import add_metrics
 from bot.scheduler import Scheduler
 from bot.settings import Settings, open_engine
 from bot.worker import Worker
@@ -63,6 +64,7 @@ class Service:
 
         app = create_app(hub)
         mount(app, hub)
+        add_metrics(app, hub)
         for platform in hub.platforms.values():
             if router := getattr(platform, "router", None):
                 app.include_router(router, include_in_schema=False)
@@ -78,7 +80,7 @@ class Service:
         self._server = _Server(config)
         self._serving = asyncio.create_task(self._server.serve([listener]))
         hub.set_online("web", True)
-        loops = [Scheduler(hub), Courier(hub), Worker(hub, handlers), *hub.platforms.values()]
+        loops = [hub, Scheduler(hub), Courier(hub), Worker(hub, handlers), *hub.platforms.values()]
         self._loops = [asyncio.create_task(loop.run()) for loop in loops]  # type: ignore[attr-defined]
 
     async def stop(self) -> None:

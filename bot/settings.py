@@ -18,10 +18,11 @@ from pydantic import (
     model_validator,
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from core.engine.transaction import Engine
-from core.model.errors import RefusedError, describe_invalid
+from core.model.errors import RefusedError, UnavailableError, describe_invalid
 from core.model.policy import Policy
 from core.store.database import Database
 
@@ -37,6 +38,17 @@ def _web_address(written: str) -> str:
     return written.rstrip("/")
 
 
+def _postgres_url(written: SecretStr) -> SecretStr:
+    try:
+        url = make_url(written.get_secret_value())
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
+        raise ValueError("write postgresql://USER:PASSWORD@HOST/DATABASE, or unset it for SQLite")
+    return SecretStr(url.set(drivername="postgresql").render_as_string(hide_password=False))
+
+
+PostgresUrl = Annotated[SecretStr, AfterValidator(_postgres_url)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
@@ -55,7 +67,7 @@ class Settings(BaseSettings):
         default_factory=lambda: user_data_path("uncircle", appauthor=False),
         validation_alias="UNCIRCLE_HOME",
     )
-    database_url: SecretStr | None = Field(None, validation_alias="UNCIRCLE_DATABASE_URL")
+    database_url: PostgresUrl | None = Field(None, validation_alias="UNCIRCLE_DATABASE_URL")
     config: UserPath | None = Field(None, validation_alias="UNCIRCLE_CONFIG")
     model: str | None = Field(None, validation_alias="UNCIRCLE_MODEL")
     # Where people and programs reach the server, for the links that it prints.
@@ -117,15 +129,19 @@ def load_policy(settings: Settings) -> Policy:
 def open_engine(
     settings: Settings, policy: Policy, clock: Callable[[], datetime] | None = None
 ) -> Engine:
-    if settings.database_url:
-        raise RefusedError("UNCIRCLE_DATABASE_URL: this version keeps its data in SQLite only")
     file = settings.home / "uncircle.db"
+    url = settings.database_url.get_secret_value() if settings.database_url else None
+    place = "UNCIRCLE_DATABASE_URL" if url else file
     try:
-        database = Database(file)
+        database = Database(url or file)
+    except ModuleNotFoundError as error:
+        raise RefusedError(f"{place} needs the postgres extra: uncircle[postgres]") from error
     except OSError as error:
         raise RefusedError(f"UNCIRCLE_HOME: cannot use {file}: {error.strerror}") from error
-    except DatabaseError as error:
-        raise RefusedError(f"{file}: {error.orig}") from error
+    except (DBAPIError, UnavailableError) as error:
+        # The driver's own words, which name the host or the file and never the password.
+        cause = str(error.orig if isinstance(error, DBAPIError) else error.__cause__.orig)  # type: ignore[union-attr]
+        raise RefusedError(f"{place}: {cause.splitlines()[0]}") from error
     return Engine(database, policy, clock) if clock else Engine(database, policy)
 
 

@@ -3,11 +3,13 @@
 import os
 from typing import Any
 
+from adapters import docs_folder, personas
 from adapters.hub import Hub
 from adapters.platform import Platform
 from bot.settings import Settings
 from bot.worker import Handler
 from core.engine import job_queue
+from core.flows.design.research import DOCS_JOB
 from core.model.extras import Extras
 from core.model.jobs import MODEL_JOB, JobResult
 from core.model.people import platform_of
@@ -50,7 +52,7 @@ def handlers_for(settings: Settings, policy: Policy, hub: Hub) -> dict[str, Hand
             people += await hub.platforms[platform_of(approver)].members(approver)
         return JobResult(result={"people": people})
 
-    handlers: dict[str, Handler] = {job_queue.COPIES: find_recipients}
+    handlers: dict[str, Handler] = {job_queue.COPIES: find_recipients, DOCS_JOB: docs_folder.search}
     if policy.webhooks:
         from adapters.webhooks import Webhooks
 
@@ -63,4 +65,4 @@ def handlers_for(settings: Settings, policy: Policy, hub: Hub) -> dict[str, Hand
 
 
 def extras_for(policy: Policy) -> Extras:
-    return Extras()
+    return Extras(personas=personas.load(policy.personas) if policy.personas else ())

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
+from pydantic import SecretStr
 
 from bot.service import Service
 from bot.settings import Settings
@@ -17,9 +18,9 @@ from core.model.policy import Policy
 
 def need_program(name):
     """Find a program. Without it a test is skipped on a user's machine, and fails in CI."""
-    if path := shutil.which(name):
-        return path
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    if not (path := shutil.which(name)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path
 
 
 async def eventually(condition, seconds=20):
@@ -35,7 +36,8 @@ async def eventually(condition, seconds=20):
 class Bot:
     """`settings` are fields of `Settings`. `platforms(hub)` replaces the ones that they imply."""
 
-    def __init__(self, home, policy="", platforms=None, **settings):
+    def __init__(self, home, policy="", platforms=None, database_url=None, **settings):
+        settings["database_url"] = database_url and SecretStr(database_url)
         self.settings = Settings.model_construct(home=home, **settings)
         self.policy = Policy.model_validate(tomllib.loads(policy))
         self.platforms = platforms

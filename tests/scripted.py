@@ -38,8 +38,17 @@ class Room:
     """
 
     def __init__(
-        self, home, policy="", *, channel="slack:C1", model=False, restarts=False, extras=None
+        self,
+        home,
+        policy="",
+        *,
+        channel="slack:C1",
+        model=False,
+        restarts=False,
+        extras=None,
+        database_url=None,
     ):
+        self.database_url = database_url
         self.home, self.channel, self.restarts = home, channel, restarts
         self.policy = Policy.model_validate(tomllib.loads(policy))
         self.job_kinds = frozenset([MODEL_JOB] if model else [])
@@ -68,7 +77,7 @@ class Room:
         )
 
     def open_database(self):
-        return Database(self.home / "uncircle.db")
+        return Database(self.database_url or self.home / "uncircle.db")
 
     def configure(self, policy):
         self.policy = self.engine.policy = Policy.model_validate(tomllib.loads(policy))

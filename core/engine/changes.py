@@ -5,6 +5,10 @@ TIMERS = "timers"
 JOBS = "jobs"
 # Any message, card or channel of the built-in chat.
 CHAT = "chat"
+# The replica that made the work does it. The others find it in their sweep if that one dies.
+LOCAL = frozenset((OUTBOX, TIMERS, JOBS))
+# Where replicas hear the rest, on PostgreSQL.
+CHANNEL = "uncircle"
 
 
 def run(run_id: int) -> str:

@@ -1,26 +1,35 @@
 """Opening, revising and closing checkpoints. Whoever calls holds the topic's lock."""
 
-from typing import cast
+from typing import Any
 
 from sqlalchemy import bindparam, select, update
 
-from core.engine import channels, display, job_queue, log, posts, records, timing, topics, views
+from core.engine import channels, display, job_queue, log, posts, records, timing, views
 from core.engine.transaction import Tx
 from core.model.base import new_id
 from core.model.cards import Card, bold, joined, note, ping
 from core.model.checkpoints import Answer, Ask, Status
 from core.model.errors import ConflictError
 from core.model.people import Person, traits_of
+from core.store.statements import Statement
 from core.store.tables import Checkpoint, Run, Topic
 
 c = Checkpoint.columns()
 # The one statement that decides. Of two that race, the second finds no row.
-_CLOSE = (
+_CLOSE = Statement(
     update(Checkpoint.__table__)
     .where(c.id == bindparam("checkpoint"), c.decided_at.is_(None))
     .returning(Checkpoint.__table__)
 )
-_OPEN_IN = (
+_TOPIC_OF = Statement(
+    select(Topic.__table__)
+    .where(
+        Topic.columns().id
+        == select(c.topic_id).where(c.id == bindparam("checkpoint")).scalar_subquery()
+    )
+    .with_for_update()
+)
+_OPEN_IN = Statement(
     select(Checkpoint.__table__)
     .where(c.topic_id == bindparam("topic"), c.decided_at.is_(None))
     .order_by(c.created_at, c.run_id)
@@ -29,15 +38,16 @@ _OPEN_IN = (
 
 def locked(tx: Tx, checkpoint_id: str) -> tuple[Topic, Checkpoint] | None:
     """Read a checkpoint that nobody else can change before the commit."""
+    found = tx.fetch(_TOPIC_OF, Topic, lock=True, checkpoint=checkpoint_id)
     checkpoint = tx.get(Checkpoint, checkpoint_id)
-    if checkpoint is None:
-        return None
-    topic = topics.locked(tx, checkpoint.topic_id)
-    return topic, tx.one(Checkpoint, checkpoint_id) if tx.is_postgres else checkpoint
+    if checkpoint and not (found and found[0].id == checkpoint.topic_id):
+        # Its topic was merged into another while we waited for the lock.
+        return locked(tx, checkpoint_id)
+    return checkpoint and (found[0], checkpoint)
 
 
 def open_in(tx: Tx, topic: Topic) -> list[Checkpoint]:
-    return tx.query(_OPEN_IN, Checkpoint, topic=topic.id)
+    return tx.fetch(_OPEN_IN, Checkpoint, topic=topic.id)
 
 
 def create(tx: Tx, topic: Topic, run: Run, ask: Ask, **origin: object) -> Checkpoint:
@@ -111,7 +121,7 @@ def close(
 ) -> Checkpoint:
     """Give a checkpoint its one outcome. The last of `answers`, if there are any, brought it."""
     answer = answers[-1] if answers else None
-    values = {
+    values: dict[str, Any] = {
         "checkpoint": checkpoint.id,
         "status": status,
         "via": answer.via if answer else None,
@@ -121,7 +131,7 @@ def close(
         "remind_at": None,
         "escalate_at": None,
     }
-    closed = cast(Checkpoint | None, tx.connection.execute(_CLOSE, values).first())
+    closed = next(iter(tx.fetch(_CLOSE, Checkpoint, **values)), None)
     if closed is None:
         raise ConflictError("That has just been decided.")
     if answer or closed.kind in ("gate", "prompt"):

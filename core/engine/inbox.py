@@ -110,7 +110,7 @@ def _message(tx: Tx, message: Message) -> Reply:
 def _undoable(tx: Tx, message: Message, act: Callable[[], Reply]) -> Reply:
     """A refused command does nothing, but its message was still sent and stays stored."""
     try:
-        with tx.connection.begin_nested():
+        with tx.savepoint():
             return act()
     except RefusedError as error:
         return refusal(message, error)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import BigInteger, func, literal, select
 
 from core.engine import records
 from core.engine.transaction import Tx
@@ -14,12 +14,13 @@ from core.model.checkpoints import PASSING, Answer
 from core.model.entries import Entry
 from core.model.people import Person
 from core.model.steps import Record
+from core.store.database import CHAIN_LOCK
+from core.store.statements import Statement
 from core.store.tables import Checkpoint, LogEntry, Topic
 
 e = LogEntry.columns()
-_HEAD = select(e.seq, e.hash).order_by(e.seq.desc()).limit(1)
-# Any number that nothing else locks.
-_CHAIN_LOCK = select(func.pg_advisory_xact_lock(0x756E6369))
+_HEAD = Statement(select(e.seq, e.hash).order_by(e.seq.desc()).limit(1))
+_LOCK = Statement(select(func.pg_advisory_xact_lock(literal(CHAIN_LOCK, BigInteger))))
 
 
 def entry_of(row: LogEntry) -> Entry:
@@ -44,8 +45,8 @@ def add_answer(tx: Tx, topic: Topic, checkpoint: Checkpoint, answer: Answer | No
     speaker = [answer.by.id] if answer and answer.by else []
     texts = {
         "title": Written(ask.card.title or ask.card.summary(), asker),
-        "reason": Written(answer and answer.reason, speaker),
-        "response": Written(answer and answer.words, speaker),
+        "reason": Written(answer.reason if answer else None, speaker),
+        "response": Written(answer.words if answer else None, speaker),
     }
     if option and (status == "answered" or (status == "open" and option.status == "answered")):
         texts["choice"] = Written(option.label, asker)
@@ -75,7 +76,7 @@ def add_record(tx: Tx, topic: Topic, record: Record, token_id: int | None) -> No
         "title": Written(record.title, authors),
         "choice": Written(record.choice, authors),
         "reason": Written(record.reason, authors),
-        "response": Written(answer and answer.words, [person.id for person in speaker]),
+        "response": Written(answer.words if answer else None, [person.id for person in speaker]),
         **_numbered("alternative", record.alternatives, authors),
         **{f"dissent.{who.id}": Written(words, [who.id]) for who, words in record.dissent},
         **_names([*record.authors, *(who for who, _ in record.dissent)]),
@@ -115,12 +116,13 @@ def append(
 def extend_chain(
     tx: Tx, facts: dict[str, Any], texts: Mapping[str, Written], **origin: int | None
 ) -> LogEntry:
-    if tx.is_postgres:
-        tx.connection.execute(_CHAIN_LOCK)
-    last, previous = tx.connection.execute(_HEAD).first() or (0, chain.GENESIS)
+    if tx.head is None and tx.is_postgres:
+        tx.run(_LOCK)
+    last, previous = tx.head or next(iter(tx.run(_HEAD)), (0, chain.GENESIS))
     link = chain.seal(
         {"seq": last + 1, "prev": previous, "time": tx.now.isoformat()} | facts, texts
     )
+    tx.head = last + 1, link.hash
     copies = {name: facts.get(name) for name in ("kind", "listed", "channel", "supersedes")}
     return tx.insert(LogEntry, seq=last + 1, time=tx.now, **link._asdict(), **copies, **origin)
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Integer, bindparam, select
 
 from core.detect.tags import tag
 from core.engine import changes
 from core.engine.transaction import Tx
 from core.model.events import Deletion, Edit, Message, Tag, Turn
 from core.model.people import Person, traits_of
+from core.store.statements import Statement
 from core.store.tables import Handled, StoredMessage, Topic
 
 # Slack's own limit; nothing longer is a chat message.
@@ -20,19 +21,21 @@ SEED_TURNS = 12
 REDELIVERY_WINDOW = timedelta(days=1)
 
 m = StoredMessage.columns()
-_BY_REF = select(StoredMessage.__table__).where(
-    m.channel == bindparam("channel"), m.ref == bindparam("ref")
+_BY_REF = Statement(
+    select(StoredMessage.__table__).where(
+        m.channel == bindparam("channel"), m.ref == bindparam("ref")
+    )
 )
-_UNUSED = (
+_UNUSED = Statement(
     select(StoredMessage.__table__)
     .where(m.topic_id == bindparam("topic"), m.kind == "turn", m.number > bindparam("used"))
     .order_by(m.created_at.desc(), m.id.desc())
-    .limit(bindparam("most"))
+    .limit(bindparam("most", type_=Integer))
 )
 
 
 def find(tx: Tx, channel: str, ref: str) -> StoredMessage | None:
-    return next(iter(tx.query(_BY_REF, StoredMessage, channel=channel, ref=ref)), None)
+    return next(iter(tx.fetch(_BY_REF, StoredMessage, channel=channel, ref=ref)), None)
 
 
 def store(
@@ -101,7 +104,7 @@ def as_turn(row: StoredMessage) -> Turn:
 
 def unused_turns(tx: Tx, topic: Topic, used: int, most: int) -> list[Turn]:
     """Give the latest turns that no nudge or session has used, oldest first."""
-    rows = tx.query(_UNUSED, StoredMessage, topic=topic.id, used=used, most=most)
+    rows = tx.fetch(_UNUSED, StoredMessage, topic=topic.id, used=used, most=most)
     if not used and len(rows) < most:
         rows += _root(tx, topic, ("turn",))
     return [as_turn(row) for row in reversed(rows)]

@@ -8,9 +8,9 @@ it posts again.
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, exists, false, func, or_, select
+from sqlalchemy import bindparam, exists, false, func, literal_column, or_, select
 
 from core.engine import changes, display, posts, timing, topics
 from core.engine.actions import ShowAll
@@ -18,7 +18,10 @@ from core.engine.transaction import Tx
 from core.model.cards import Button, Card, cut
 from core.model.delivery import Parcel, Receipt, UndeliveredError
 from core.model.shortening import shortened
+from core.store.rows import Condition
+from core.store.statements import Statement
 from core.store.tables import Checkpoint, Post, Topic
+from core.store.tables.runs import Pause, Rank
 
 LEASE = timedelta(seconds=30)
 LONGEST_BACKOFF = 120
@@ -39,16 +42,48 @@ _IN_TURN = p.ref.is_not(None) | ~exists().where(
 )
 _FREE = p.leased_until.is_(None) | (p.leased_until <= _NOW)
 _READY = p.due_at.is_not(None) & (p.due_at <= _NOW) & _FREE & _IN_TURN
-_NEXT = (
+_RANKS = [literal_column(str(rank.value)) for rank in Rank]
+_pause = Pause.columns()
+
+
+def _is_open(lane: Any) -> Condition:
+    return ~exists().where(_pause.lane == lane, _pause.until > _NOW)
+
+
+def _lanes() -> Any:
+    """Hop from lane to lane along the index, so that a long backlog costs nothing to survey."""
+    unsent = select(func.min(p.lane).label("lane")).where(p.due_at.is_not(None))
+    lanes = unsent.cte("lanes", recursive=True)
+    following = unsent.where(p.lane > lanes.c.lane).scalar_subquery()
+    return lanes.union_all(select(following).where(lanes.c.lane.is_not(None))).c.lane
+
+
+_LANE = bindparam("lane", type_=p.lane.type)
+_NEXT = Statement(
     select(Post.__table__)
-    .where(p.lane == bindparam("lane"), _READY)
-    # New cards go ahead of a backlog of edits, and REQUIRED ones first of all.
-    .order_by(p.ref.is_not(None), p.urgent.desc(), p.due_at, p.id)
-    .limit(1)
+    .where(p.lane == _LANE, p.rank.in_(_RANKS), _READY, _is_open(_LANE))
+    .order_by(p.rank, p.due_at, p.id)
+    .limit(literal_column("1"))
     .with_for_update(skip_locked=True, of=Post.__table__)
 )
-_READY_LANES = select(p.lane).where(_READY).distinct()
-_NEXT_DUE = select(func.min(p.due_at)).where(p.due_at.is_not(None), p.due_at > _NOW)
+_EACH = _lanes()
+_READY_LANES = Statement(
+    select(_EACH).where(
+        _is_open(_EACH),
+        select(p.id)
+        .where(p.lane == _EACH, p.rank.in_(_RANKS), _READY)
+        .order_by(p.rank, p.due_at)
+        .limit(literal_column("1"))
+        .scalar_subquery()
+        .is_not(None),
+    )
+)
+_NEXT_DUE = Statement(
+    select(
+        select(func.min(p.due_at)).where(p.due_at.is_not(None), p.due_at > _NOW).label("post"),
+        select(func.min(_pause.until)).where(_pause.until > _NOW).label("pause"),
+    )
+)
 
 
 class Taken(NamedTuple):
@@ -79,8 +114,9 @@ def card_of(tx: Tx, post: Post) -> Card:
 
 def survey(tx: Tx) -> tuple[list[str], datetime | None]:
     """Give the lanes that have something to send now, and the time of the next that will."""
-    lanes = tx.connection.scalars(_READY_LANES, {"now": tx.now}).all()
-    return list(lanes), tx.connection.scalar(_NEXT_DUE, {"now": tx.now})
+    (times,) = tx.run(_NEXT_DUE, now=tx.now)
+    lanes = [row.lane for row in tx.run(_READY_LANES, now=tx.now)]
+    return lanes, min(filter(None, times), default=None)
 
 
 def busy(tx: Tx, platforms: Iterable[str]) -> bool:
@@ -88,14 +124,16 @@ def busy(tx: Tx, platforms: Iterable[str]) -> bool:
     there = or_(false(), *(p.lane.startswith(f"{name}:") for name in list(platforms)))
     sending = p.due_at.is_not(None) & (p.leased_until > _NOW)
     return (
-        tx.connection.scalar(select(exists().where(there, _READY | sending)), {"now": tx.now})
+        tx.connection.scalar(
+            select(exists().where(there, (_READY & _is_open(p.lane)) | sending)), {"now": tx.now}
+        )
         or False
     )
 
 
 def take(tx: Tx, lane: str) -> Taken | None:
     """Lease the lane's next post."""
-    post = next(iter(tx.query(_NEXT, Post, lane=lane, now=tx.now)), None)
+    post = next(iter(tx.fetch(_NEXT, Post, lock=True, lane=lane, now=tx.now)), None)
     if post is None:
         return None
     tx.set(Post, post.id, leased_until=tx.now + LEASE, tried_at=post.tried_at or tx.now)
@@ -125,6 +163,7 @@ def delivered(tx: Tx, taken: Taken, receipt: Receipt) -> None:
         address=receipt.channel,
         thread=receipt.thread,
         ref=receipt.ref,
+        rank=Rank.EDIT,
         link=receipt.link or post.link,
         due_at=None if current else post.due_at,
         leased_until=None,
@@ -153,10 +192,17 @@ def failed(tx: Tx, taken: Taken, error: UndeliveredError) -> None:
     if needed and error.final and post.ref:
         # Someone deleted the only card of an open checkpoint.
         values |= {"key": f"{post.key[:16]}r{post.revision}", "ref": None, "tried_at": None}
+        values["rank"] = Rank.REQUIRED
     elif not needed and (
         error.final or (post.attempts > 20 and tx.now - post.created_at > PATIENCE)
     ):
         values = {"due_at": None}
+    if error.retry_after:
+        # A rate limit holds for the whole channel, not for one post.
+        until = tx.now + timedelta(seconds=error.retry_after)
+        tx.delete(Pause, _pause.until <= tx.now)
+        tx.insert_new(Pause, lane=post.lane, until=until)
+        tx.update(Pause, _pause.lane == post.lane, _pause.until < until, until=until)
     attempts = min(post.attempts + 1, 30)
     tx.set(
         Post, post.id, leased_until=None, attempts=attempts, error=cut(str(error), 300), **values

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import bindparam, case, update
+from sqlalchemy import bindparam, case, select, update
 
 from core.engine import changes, timing
 from core.engine.transaction import Tx
@@ -10,19 +10,29 @@ from core.model.base import new_id
 from core.model.cards import Card, italic, note
 from core.model.people import local_id, traits_of
 from core.store.rows import Condition
+from core.store.statements import Statement
 from core.store.tables import Checkpoint, Post, Topic
+from core.store.tables.runs import Rank
 
 p = Post.columns()
 _WHEN = bindparam("when", type_=p.due_at.type)
-_REVISE = (
+_REVISE = Statement(
     update(Post.__table__)
     .where(p.checkpoint_id == bindparam("checkpoint"), p.card.is_(None))
     .values(
         revision=p.revision + 1,
-        # A post that is backing off keeps its place, and one that is due sooner keeps its time.
+        # A post that is backing off keeps its place, and one that is due sooner keeps its time,
+        # unless that is the time of the revision being sent.
         due_at=case(
-            (p.due_at.is_not(None) & ((p.attempts > 0) | (p.due_at < _WHEN)), p.due_at), else_=_WHEN
+            (p.due_at.is_not(None) & (p.attempts > 0), p.due_at),
+            (p.leased_until.is_(None) & (p.due_at < _WHEN), p.due_at),
+            else_=_WHEN,
         ),
+    )
+)
+_AT = Statement(
+    select(Post.__table__).where(
+        p.address == bindparam("address"), p.ref.is_not(None), p.ref == bindparam("ref")
     )
 )
 
@@ -33,14 +43,14 @@ def say(
     """Post a card. One that `follows_work` takes the place of the sign that work is under way."""
     values = {"card": card.model_dump_json(exclude_defaults=True), "placeholder": placeholder}
     if not (follows_work and card.file is None and _replace_placeholder(tx, topic, **values)):
-        _queue(tx, topic, **values)
+        _queue(tx, topic, rank=Rank.NEW, **values)
 
 
 def show(tx: Tx, topic: Topic, checkpoint: Checkpoint, *, follows_work: bool = False) -> None:
     """Post a checkpoint's card."""
-    values = {"checkpoint_id": checkpoint.id, "urgent": checkpoint.level == "required"}
+    values = {"checkpoint_id": checkpoint.id}
     post = follows_work and _replace_placeholder(tx, topic, card=None, placeholder=False, **values)
-    post = post or _queue(tx, topic, **values)
+    post = post or _queue(tx, topic, rank=_rank_of(checkpoint), **values)
     if post.due_at is None and checkpoint.delivered_at is None:
         timing.start(tx, checkpoint, post.link)
 
@@ -72,7 +82,7 @@ def copy_to(tx: Tx, checkpoint: Checkpoint, person: str) -> None:
         lane=person,
         direct=True,
         checkpoint_id=checkpoint.id,
-        urgent=checkpoint.level == "required",
+        rank=_rank_of(checkpoint),
         created_at=tx.now,
         due_at=tx.now,
     )
@@ -83,7 +93,7 @@ def revise(tx: Tx, checkpoint: Checkpoint, delay: float = 0) -> None:
     """Bring every copy of a checkpoint's card up to date."""
     built_in = traits_of(checkpoint.channel).built_in
     when = None if built_in else tx.now + timedelta(seconds=delay)
-    tx.connection.execute(_REVISE, {"checkpoint": checkpoint.id, "when": when})
+    tx.run(_REVISE, checkpoint=checkpoint.id, when=when)
     tx.changes |= {changes.CHAT if built_in else changes.OUTBOX, changes.checkpoint(checkpoint.id)}
 
 
@@ -106,7 +116,11 @@ def rewrite(tx: Tx, post: Post, **values: object) -> Post:
 
 def at(tx: Tx, address: str, ref: str) -> Post | None:
     """Find one of the bot's messages by where it is."""
-    return tx.first(Post, p.address == address, p.ref == ref) if ref else None
+    return next(iter(tx.fetch(_AT, Post, address=address, ref=ref)), None) if ref else None
+
+
+def _rank_of(checkpoint: Checkpoint) -> Rank:
+    return Rank.REQUIRED if checkpoint.level == "required" else Rank.NEW
 
 
 def _retire(tx: Tx, checkpoint: Checkpoint, which: Condition) -> None:

@@ -9,7 +9,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, select, text
 
 from core.engine import changes, checkpoints, job_queue, log, posts, records, timing, topics, tracks
 from core.engine.scene import TopicScene
@@ -38,22 +38,27 @@ from core.model.steps import (
     Tell,
     Work,
 )
+from core.store.statements import Statement
 from core.store.tables import Checkpoint, Post, Run, Topic
+from core.store.tables.runs import IS_LEAD
 
 r = Run.columns()
-_LEAD = select(Run.__table__).where(
-    r.topic_id == bindparam("topic"), r.status == "waiting", r.role != "aside"
+_LEAD = Statement(select(Run.__table__).where(r.topic_id == bindparam("topic"), text(IS_LEAD)))
+_WAITING = Statement(
+    select(Run.__table__)
+    .where(r.topic_id == bindparam("topic"), r.status == "waiting")
+    .order_by(r.id)
 )
 Next = tuple[Topic, Run, Signal] | None
 
 
 def lead_in(tx: Tx, topic: Topic) -> Run | None:
     """Give the innermost run of the topic's pending prompt or active session."""
-    return next(iter(tx.query(_LEAD, Run, topic=topic.id)), None)
+    return next(iter(tx.fetch(_LEAD, Run, topic=topic.id)), None)
 
 
 def waiting_in(tx: Tx, topic: Topic) -> list[Run]:
-    return tx.all(Run, r.topic_id == topic.id, r.status == "waiting", order=r.id)
+    return tx.fetch(_WAITING, Run, topic=topic.id)
 
 
 def lineage(tx: Tx, run: Run) -> Iterator[Run]:

@@ -3,16 +3,17 @@
 import logging
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import partial
+from operator import attrgetter
 
 from sqlalchemy import false, or_, select
+from sqlalchemy.exc import OperationalError
 
 from core.engine import answers, checkpoints, display, posts, records, timing, topics
 from core.engine.transaction import Tx
 from core.model.cards import code, joined, link, note, ping
 from core.model.people import platform_of
 from core.store.rows import Condition
-from core.store.tables import Checkpoint, Topic
+from core.store.tables import Checkpoint, Run, Topic
 
 BATCH = 250
 # How long people get to answer when a deadline passed while they could not.
@@ -21,6 +22,7 @@ c = Checkpoint.columns()
 TIMES = (c.deadline, c.escalate_at, c.remind_at)
 # Since when each platform has been able to send us clicks.
 Online = Mapping[str, datetime]
+Act = Callable[[Tx, Topic, Checkpoint, Online], None]
 
 log = logging.getLogger(__name__)
 
@@ -46,14 +48,14 @@ def decide_due(tx: Tx, online: Online) -> int:
         if not batch:
             continue
         # Every topic is locked before the log is, as a click does, or the two could deadlock.
-        held = {one: topics.locked(tx, one) for one in sorted({row.topic_id for row in batch})}
-        for checkpoint_id, topic_id in batch:
-            checkpoint = tx.one(Checkpoint, checkpoint_id)
-            when = getattr(checkpoint, time.name)
-            if when and when <= tx.now:
-                _guarded(
-                    tx, checkpoint, time.name, partial(act, tx, held[topic_id], checkpoint, online)
-                )
+        tx.many(Topic, {row.topic_id for row in batch}, lock=True)
+        still_due = [
+            checkpoint
+            for checkpoint in tx.many(Checkpoint, [row.id for row in batch])
+            if (when := getattr(checkpoint, time.name)) and when <= tx.now
+        ]
+        tx.many(Run, [checkpoint.run_id for checkpoint in still_due])
+        _act_on(tx, sorted(still_due, key=attrgetter(time.name)), time.name, act, online)
         return len(batch)
     return 0
 
@@ -66,14 +68,23 @@ def enforce_strict(tx: Tx) -> None:
         _stop_if_strict(tx, checkpoint)
 
 
-def _guarded(tx: Tx, checkpoint: Checkpoint, column: str, act: Callable[[], None]) -> None:
+def _act_on(tx: Tx, batch: list[Checkpoint], column: str, act: Act, online: Online) -> None:
     """One run that cannot go on must not hold up every other timer."""
     try:
-        with tx.connection.begin_nested():
-            act()
+        with tx.savepoint():
+            for one in batch:
+                checkpoint = tx.one(Checkpoint, one.id)
+                if getattr(checkpoint, column) == getattr(one, column):
+                    act(tx, topics.locked(tx, checkpoint.topic_id), checkpoint, online)
+    except OperationalError:
+        raise
     except Exception:
-        log.exception("The timer of checkpoint %s failed, and will be tried again", checkpoint.id)
-        tx.set(Checkpoint, checkpoint.id, **{column: timing.after(tx, SECOND_CHANCE)})
+        if len(batch) > 1:
+            for one in batch:
+                _act_on(tx, [one], column, act, online)
+            return
+        log.exception("The timer of checkpoint %s failed, and will be tried again", batch[0].id)
+        tx.set(Checkpoint, batch[0].id, **{column: timing.after(tx, SECOND_CHANCE)})
 
 
 def _expire(tx: Tx, topic: Topic, checkpoint: Checkpoint, online: Online) -> None:

@@ -4,11 +4,12 @@ from sqlalchemy import bindparam, select
 
 from core.detect.triggers import Pace
 from core.engine.transaction import Tx
+from core.store.statements import Statement
 from core.store.tables import Checkpoint, LogEntry, Post, Run, StoredMessage, Topic
 
 t = Topic.columns()
 m = StoredMessage.columns()
-_BY_PLACE = (
+_BY_PLACE = Statement(
     select(Topic.__table__)
     .where(t.channel == bindparam("channel"), t.thread == bindparam("thread"))
     .with_for_update()
@@ -16,7 +17,7 @@ _BY_PLACE = (
 
 
 def find(tx: Tx, channel: str, thread: str) -> Topic | None:
-    return next(iter(tx.query(_BY_PLACE, Topic, channel=channel, thread=thread)), None)
+    return next(iter(tx.fetch(_BY_PLACE, Topic, lock=True, channel=channel, thread=thread)), None)
 
 
 def at(tx: Tx, channel: str, thread: str) -> Topic:

@@ -5,15 +5,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, String, bindparam, func, select
 
+from core.engine import changes
 from core.engine.lookups import Known
+from core.model.base import new_id
 from core.model.cards import Reply
 from core.model.extras import Extras
 from core.model.policy import ChannelPolicy, Policy
 from core.store.database import Database
 from core.store.rows import Rows
+from core.store.statements import Statement
 from core.store.tables import Channel
+
+# A notification holds 8,000 bytes.
+SUBJECTS_A_NOTICE = 200
+NO_REPLY = Reply()
+_NOTIFY = Statement(select(func.pg_notify(changes.CHANNEL, bindparam("notice", type_=String))))
 
 
 class Tx(Rows):
@@ -22,12 +30,22 @@ class Tx(Rows):
     def __init__(self, connection: Connection, engine: "Engine") -> None:
         super().__init__(connection)
         self.engine = engine
-        self.policy = engine.policy
-        self.now = engine.clock()
         self.changes: set[str] = set()
+        # The log's last number and hash, while this transaction has the chain to itself.
+        self.head: tuple[int, str] | None = None
+        self.renew()
+
+    def renew(self) -> None:
+        """Begin an operation. Several can share a transaction."""
+        self.policy = self.engine.policy
+        self.now = self.engine.clock()
         self.known = Known()
         # For the person whose event this is.
-        self.reply = Reply()
+        self.reply = NO_REPLY
+
+    def forget(self) -> None:
+        super().forget()
+        self.head = None
 
     def settings(self, channel: str) -> ChannelPolicy:
         row = self.get(Channel, channel) if self.policy.names_channels else None
@@ -42,11 +60,17 @@ class Engine:
     extras: Extras = field(default_factory=Extras)
     # The kinds of job that this process can do.
     job_kinds: frozenset[str] = frozenset()
+    # Tells this process's notifications from those of other replicas.
+    origin: str = field(default_factory=new_id)
 
     @contextmanager
     def write(self) -> Iterator[Tx]:
         with self.database.write() as connection:
-            yield Tx(connection, self)
+            yield (tx := Tx(connection, self))
+            subjects = list(tx.changes - changes.LOCAL) if tx.is_postgres else []
+            for start in range(0, len(subjects), SUBJECTS_A_NOTICE):
+                part = subjects[start : start + SUBJECTS_A_NOTICE]
+                tx.run(_NOTIFY, notice=" ".join([self.origin, *part]))
 
     @contextmanager
     def read(self) -> Iterator[Tx]:

@@ -30,7 +30,8 @@ def parse_duration(written: object) -> float:
     """Read seconds, or a duration such as `90s`, `15m`, `2h` or `1d`."""
     readable = isinstance(written, str | int | float) and not isinstance(written, bool)
     # A clock time is refused: "1:30" could mean minutes or hours.
-    seconds = pytimeparse2.parse(written) if readable and ":" not in str(written) else None
+    text = " ".join(str(written).split())
+    seconds = pytimeparse2.parse(text) if readable and ":" not in text and len(text) < 40 else None
     if seconds is None or not 0 < seconds <= LONGEST_DURATION:
         raise ValueError(
             f"{str(written)[:40]!r} is not a duration: write seconds, or 90s, 15m, 2h or 1d, "

@@ -23,6 +23,10 @@ class ConflictError(RefusedError):
     """The request is sound, but the present state rules it out."""
 
 
+class UnavailableError(Exception):
+    """The database is away or full. This is no refusal: the event must not be acknowledged."""
+
+
 def describe_invalid(error: ValidationError) -> str:
     """Name each wrong field and its fault, without repeating what may be a secret."""
     faults = []

@@ -1,15 +1,20 @@
-"""Typed reads and writes of rows, as Core statements: the ORM costs three times as much."""
+"""Typed reads and writes of rows, as Core statements: the ORM costs three times as much.
 
-from collections.abc import Iterator
+A transaction remembers the rows that it has read by key or written, so reading one again is free.
+It forgets them whenever they could have changed: on any write that is not by key, and on taking a
+lock, since whoever held that may have written what it guards.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar, cast
 
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Insert,
     Select,
-    Update,
     bindparam,
     delete,
     func,
@@ -18,7 +23,9 @@ from sqlalchemy import (
     update,
 )
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DBAPIError, OperationalError
 
+from core.store.statements import Statement
 from core.store.tables import Table
 
 T = TypeVar("T", bound=Table)
@@ -29,22 +36,74 @@ class Rows:
     """Rows come back as read-only records with their table's fields."""
 
     def __init__(self, connection: Connection) -> None:
-        self.connection = connection
+        self._connection = connection
+        self._cursor = connection.connection.cursor()
+        self.is_postgres = connection.dialect.name == "postgresql"
+        self._seen: defaultdict[type[Table], dict[object, Any]] = defaultdict(dict)
+        self._held: set[tuple[type[Table], object]] = set()
 
     @property
-    def is_postgres(self) -> bool:
-        return self.connection.dialect.name == "postgresql"
+    def connection(self) -> Connection:
+        """For any statement that has no method here."""
+        self._seen.clear()
+        return self._connection
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Undo what the block wrote if it raises."""
+        self._execute("SAVEPOINT block")
+        try:
+            yield
+        except OperationalError:
+            # The whole transaction is lost, as to a full disk or a deadlock.
+            raise
+        except Exception:
+            self.forget()
+            self._execute("ROLLBACK TO block")
+            self._execute("RELEASE block")
+            raise
+        self._execute("RELEASE block")
+
+    def forget(self) -> None:
+        self._seen.clear()
+        self._held.clear()
 
     def get(self, table: type[T], key: object, *, lock: bool = False) -> T | None:
         """Read by primary key. A lock lasts until the commit; SQLite has one writer anyway."""
-        return cast(T | None, self.connection.execute(_by_key(table, lock), {"key_": key}).first())
+        lock = lock and self.is_postgres and (table, key) not in self._held
+        if not lock and (row := self._seen[table].get(key)):
+            return cast(T, row)
+        return next(iter(self.fetch(_by_key(table, lock), table, lock=lock, key_=key)), None)
 
     def one(self, table: type[T], key: object, *, lock: bool = False) -> T:
-        return cast(T, self.connection.execute(_by_key(table, lock), {"key_": key}).one())
+        row = self.get(table, key, lock=lock)
+        if row is None:
+            raise LookupError(f"{table.__name__} {key} is gone")
+        return row
+
+    def many(self, table: type[T], keys: Iterable[object], *, lock: bool = False) -> list[T]:
+        """Read by primary key, in its order: two that lock in one order cannot deadlock."""
+        column = _key_of(table)
+        statement = select(table.__table__).where(column.in_(list(keys))).order_by(column)
+        rows = self.query(statement.with_for_update() if lock else statement, table)
+        return self._remember(table, map(_by_key(table, False).record._make, rows), lock)
+
+    def run(self, statement: Statement, /, **values: object) -> list[Any]:
+        """Run a statement that was built once."""
+        if statement.clause.is_update or statement.clause.is_delete:
+            for table in self._seen:
+                if table.__table__ is statement.clause.table:
+                    self._seen[table].clear()
+        return self._run(statement, values)
+
+    def fetch(
+        self, statement: Statement, table: type[T], /, *, lock: bool = False, **values: object
+    ) -> list[T]:
+        """Run one that gives whole rows. Say `lock` if it locks them."""
+        return self._remember(table, self._run(statement, values), lock)
 
     def query(self, statement: Select[Any], table: type[T], **parameters: object) -> list[T]:
-        """Run a statement that was built once, for a path where building it would be the cost."""
-        return cast(list[T], self.connection.execute(statement, parameters).all())
+        return cast(list[T], self._connection.execute(statement, parameters).all())
 
     def all(
         self, table: type[T], *where: Condition, order: Any = (), limit: int | None = None
@@ -59,59 +118,107 @@ class Rows:
 
     def stream(self, table: type[T], *where: Condition, order: Any) -> Iterator[T]:
         statement = select(table.__table__).where(*where).order_by(order)
-        with self.connection.execute(statement.execution_options(yield_per=500)) as rows:
+        with self._connection.execute(statement.execution_options(yield_per=500)) as rows:
             yield from cast(Iterator[T], rows)
 
     def count(self, table: type[Table], *where: Condition) -> int:
         statement = select(func.count()).select_from(table.__table__).where(*where)
-        return self.connection.execute(statement).scalar_one()
+        return self._connection.execute(statement).scalar_one()
 
     def scalar(self, statement: Select[Any]) -> Any:
-        return self.connection.execute(statement).scalar()
+        return self._connection.execute(statement).scalar()
 
     def insert(self, table: type[T], /, **values: object) -> T:
-        return cast(T, self.connection.execute(_insert(table), values).one())
+        return self._written(table, self._run(_insert(table), values))[0]
+
+    def add(self, table: type[Table], /, **values: object) -> None:
+        """Insert a row that is not needed back."""
+        self._run(_add(table), values)
 
     def insert_new(self, table: type[T], /, **values: object) -> T | None:
         """Insert, or give None if a unique constraint says that the row is there already."""
-        statement = _insert_new(table, self.is_postgres)
-        return cast(T | None, self.connection.execute(statement, values).first())
+        rows = self._run(_insert_new(table, self.is_postgres), values)
+        return next(iter(self._written(table, rows)), None)
 
     def set(self, table: type[T], key: object, /, **values: object) -> T:
         """Update by primary key, and give the row as it now is."""
-        return cast(T, self.connection.execute(_set(table), {"key_": key, **values}).one())
+        known = self._seen[table].get(key)
+        rows = self._run(_set(table, not known), {"key_": key, **values})
+        if known:
+            row = self._seen[table][key] = known._replace(**values)
+            return cast(T, row)
+        if not rows:
+            raise LookupError(f"{table.__name__} {key} is gone")
+        return self._written(table, rows)[0]
 
     def update(self, table: type[Table], /, *where: Condition, **values: object) -> int:
         """Update the rows that still match, and count them."""
+        self._seen[table].clear()
         statement = update(table.__table__).where(*where).values(values)
-        return self.connection.execute(statement).rowcount
+        return self._connection.execute(statement).rowcount
 
     def delete(self, table: type[Table], *where: Condition) -> int:
-        return self.connection.execute(delete(table.__table__).where(*where)).rowcount
+        self._seen[table].clear()
+        return self._connection.execute(delete(table.__table__).where(*where)).rowcount
+
+    def _remember(self, table: type[T], rows: Iterable[Any], locked: bool) -> list[T]:
+        column = _key_of(table).name
+        by_key = {getattr(row, column): row for row in rows}
+        if locked and self.is_postgres:
+            places = {(table, key) for key in by_key}
+            if not places <= self._held:
+                self._seen.clear()
+                self._held |= places
+        self._seen[table].update(by_key)
+        return list(by_key.values())
+
+    def _written(self, table: type[T], rows: list[Any]) -> list[T]:
+        self._held.update((table, getattr(row, _key_of(table).name)) for row in rows)
+        return self._remember(table, rows, False)
+
+    def _run(self, statement: Statement, values: dict[str, object]) -> list[Any]:
+        compiled = statement.compiled(self._connection.dialect, values)
+        rows = self._execute(compiled.sql, compiled.parameters(values), compiled.returns_rows)
+        return [statement.record._make(compiled.values_in(row)) for row in rows]
+
+    def _execute(self, sql: str, parameters: Any = (), fetch: bool = False) -> Any:
+        driver_error = self._connection.dialect.loaded_dbapi.Error
+        try:
+            self._cursor.execute(sql, parameters)
+            return self._cursor.fetchall() if fetch else ()
+        except driver_error as error:
+            raise DBAPIError.instance(sql, None, error, driver_error) from error
 
 
-def _has_key(table: type[Table]) -> Condition:
+@cache
+def _key_of(table: type[Table]) -> Any:
     (key,) = table.__table__.primary_key
-    return key == bindparam("key_")
+    return key
 
 
 @cache
-def _by_key(table: type[Table], lock: bool) -> Select[Any]:
-    statement = select(table.__table__).where(_has_key(table))
-    return statement.with_for_update() if lock else statement
+def _by_key(table: type[Table], lock: bool) -> Statement:
+    statement = select(table.__table__).where(_key_of(table) == bindparam("key_"))
+    return Statement(statement.with_for_update() if lock else statement)
 
 
 @cache
-def _insert(table: type[Table]) -> Insert:
-    return insert(table.__table__).returning(table.__table__)
+def _insert(table: type[Table]) -> Statement:
+    return Statement(insert(table.__table__).returning(table.__table__))
 
 
 @cache
-def _insert_new(table: type[Table], postgres: bool) -> Insert:
+def _add(table: type[Table]) -> Statement:
+    return Statement(insert(table.__table__).inline())
+
+
+@cache
+def _insert_new(table: type[Table], postgres: bool) -> Statement:
     statement = (postgresql if postgres else sqlite).insert(table.__table__)
-    return cast(Insert, statement.on_conflict_do_nothing().returning(table.__table__))
+    return Statement(statement.on_conflict_do_nothing().returning(table.__table__))
 
 
 @cache
-def _set(table: type[Table]) -> Update:
-    return update(table.__table__).where(_has_key(table)).returning(table.__table__)
+def _set(table: type[Table], returning: bool) -> Statement:
+    statement = update(table.__table__).where(_key_of(table) == bindparam("key_"))
+    return Statement(statement.returning(table.__table__) if returning else statement)

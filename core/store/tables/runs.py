@@ -1,23 +1,21 @@
 """Runs, what they wait for, and what they say."""
 
 from datetime import datetime
+from enum import IntEnum
 
 from sqlalchemy import CheckConstraint, Index
 from sqlmodel import Field
 
 from core.store.tables.base import Serial, Table, partial_index
 
+IS_LEAD = "status = 'waiting' AND role <> 'aside'"
+
 
 class Run(Table, table=True):
     __tablename__ = "runs"
     __table_args__ = (
         # A topic has one prompt or session at a time. Its callers are `calling`, not `waiting`.
-        partial_index(
-            "one_lead_per_topic",
-            "topic_id",
-            where="status = 'waiting' AND role <> 'aside'",
-            unique=True,
-        ),
+        partial_index("one_lead_per_topic", "topic_id", where=IS_LEAD, unique=True),
     )
 
     id: int = Field(primary_key=True, sa_type=Serial)
@@ -108,12 +106,21 @@ class Checkpoint(Table, table=True):
     result: str | None = None
 
 
+class Rank(IntEnum):
+    """New cards go ahead of a backlog of edits, and REQUIRED ones first of all."""
+
+    REQUIRED = 0
+    NEW = 1
+    EDIT = 2
+
+
 class Post(Table, table=True):
     """One of the bot's messages. It needs sending while `due_at` is set."""
 
     __tablename__ = "posts"
     __table_args__ = (
-        partial_index("unsent", "lane", "due_at", where="due_at IS NOT NULL"),
+        partial_index("unsent", "lane", "rank", "due_at", "id", where="due_at IS NOT NULL"),
+        partial_index("next_unsent", "due_at", where="due_at IS NOT NULL"),
         partial_index("by_ref", "address", "ref", where="ref IS NOT NULL"),
     )
 
@@ -128,7 +135,8 @@ class Post(Table, table=True):
     card: str | None = None
     # It shows that work is under way, and the next card of its topic's run takes its place.
     placeholder: bool = False
-    urgent: bool = False
+    # Its place in its lane's queue: a `Rank`.
+    rank: int
     revision: int = 1
     created_at: datetime
 
@@ -145,6 +153,15 @@ class Post(Table, table=True):
     thread: str = ""
     ref: str | None = None
     link: str = ""
+
+
+class Pause(Table, table=True):
+    """A platform has asked for nothing more in a lane for now. Every replica obeys."""
+
+    __tablename__ = "pauses"
+
+    lane: str = Field(primary_key=True)
+    until: datetime
 
 
 class Job(Table, table=True):
