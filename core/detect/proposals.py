@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from core.detect.prose import CODE, GAP, any_of, prose
 from core.model.events import Turn
+from core.model.requests import LONGEST_OPTION
 
-LONGEST_OPTION = 75
 LONGEST_TEXT = 4000
 # Two options are one when this share of the words in either is in both.
 SAME_OPTION = 0.6

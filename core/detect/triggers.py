@@ -68,6 +68,9 @@ def raised_by(
             return Trigger("checkpoint", [latest])
     if latest.author.is_bot or pace.turns <= pace.no_nudge_until:
         return None
+    if implementing:
+        # These have a prompt of their own, whose cooldown a nudge must not undo.
+        turns = [_blanked(turn) if Tag.DESIGN_RETHINK in turn.tags else turn for turn in turns]
     evidence = circling.evidence(
         turns,
         needed=settings.nudge_turns,
@@ -77,6 +80,10 @@ def raised_by(
     )
     people = {turn.author.id for turn in evidence}
     return Trigger("nudge", evidence) if len(people) >= (settings.nudge_people or 1) else None
+
+
+def _blanked(turn: Turn) -> Turn:
+    return turn.but(text="", tags=frozenset())
 
 
 class DailyCap:
@@ -114,13 +121,15 @@ class Replay:
     def hear(self, turn: Turn, time: datetime | None = None) -> Trigger | None:
         if self._pending and time and self._lapses_at and time >= self._lapses_at:
             self._lapse(self._pending)
-        self._pace = self._pace.but(turns=self._pace.turns + 1)
-        self._turns.append(turn)
+        if not turn.author.is_bot:
+            self._pace = self._pace.but(turns=self._pace.turns + 1)
+            self._turns.append(turn)
         if self._pending:
             if self._pace.ignored(self._settings):
                 self._lapse(self._pending)
             return None
-        trigger = raised_by(list(self._turns), self._pace, self._settings)
+        turns = [turn] if turn.author.is_bot else list(self._turns)
+        trigger = raised_by(turns, self._pace, self._settings)
         if trigger is None or not self._cap.admits(time):
             return None
         self._pending, self._pace = trigger, self._pace.raised(trigger)

@@ -1,6 +1,6 @@
 """The bot's own offers: the nudge, the micro checkpoint and the rethink prompt."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from core.model.cards import Card, Text, cut, italic, joined, link
 from core.model.checkpoints import Ask, Option
 from core.model.events import Turn
 from core.model.jobs import MODEL_JOB, ModelOutput
+from core.model.requests import LONGEST_OPTION
 from core.model.steps import (
     Answered,
     Call,
@@ -71,9 +72,7 @@ class Circling(ModelOutput):
     """Whether people keep raising alternatives and objections about a design, without deciding."""
 
     circling: bool
-    options: Annotated[
-        list[str], Field(description="The options in dispute, a few words each")
-    ] = []
+    options: list[str] = Field([], description="The options in dispute, a few words each")
 
 
 def _offer(
@@ -111,19 +110,19 @@ class Nudge(State):
         cooldown = Quiet(nudges=scene.settings.nudge_cooldown)
         match event:
             case Started() if scene.has_model and scene.settings.confirm_nudges:
-                return Step(self, _confirmation(scene))
+                return Step(self.but(turns=_cited(self.turns)), _confirmation(scene))
             case Started() | JobFailed():
                 return self._offer(scene)
             case JobDone(result):
                 verdict = Circling.model_validate(result)
                 if not verdict.circling:
                     return Step(self, Done(), [cooldown])
-                named = vote.tidy_options(cut(option, 75) for option in verdict.options)[:5]
+                named = vote.tidy_options(cut(one, LONGEST_OPTION) for one in verdict.options)[:5]
                 return self.but(options=named or self.options)._offer(scene, named)
             case Answered(option=START.key):
                 return Step(self, Call(design.start(), event.answer.by))
             case Answered(option=DECIDE.key):
-                ballot = vote.from_form(event.values, scene)
+                ballot = vote.from_form(event.values)
                 return Step(self, Call(ballot, event.answer.by), [cooldown])
             case Answered(option=MUTE.key):
                 return Step(self, Done(), [Quiet(mute=True)])

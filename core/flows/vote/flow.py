@@ -1,25 +1,21 @@
 """A vote: one ballot each, hidden until it closes, then the result or the owner's call."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable
 from typing import ClassVar
 
-from core.flows.gate import parse_or_refuse, split_mentions
 from core.model.base import Value, counted
-from core.model.cards import Card, Field, Form, Input, Text, bold, cut, joined, named, note
+from core.model.cards import Card, Field, Form, Input, Text, bold, cut, joined, named, note, ping
 from core.model.checkpoints import REASON, Ask, Option
 from core.model.errors import RefusedError
 from core.model.people import Person
 from core.model.policy import DAY
-from core.model.requests import LONGEST_OPTION, LONGEST_TITLE, MOST_OPTIONS
 from core.model.steps import (
     Answered,
     Conclude,
     Contributed,
     Done,
-    Invocation,
     Record,
+    Say,
     Scene,
     Signal,
     Started,
@@ -46,12 +42,6 @@ CLOSE = Option(
     words=("close",),
     about="Ends the vote now. For whoever opened it.",
 )
-_RULE = re.compile(
-    r"(?:(?P<kind>binding|advisory)|min(?:imum)?[ =]?(?P<least>\d{1,5})"
-    r"|(?P<duration>\d[\d.]*[smhd](?:\d+[smh])*))(?:[\s,]+|$)",
-    re.IGNORECASE,
-)
-_USAGE = "Try: decide Which database: Postgres | SQLite"
 
 
 class Ballot(Value):
@@ -76,9 +66,9 @@ class Vote(State):
     def step(self, event: Signal, scene: Scene) -> Step:
         match event:
             case Started():
-                return Step(self, self._poll())
+                return Step(self, self._poll(scene))
             case Contributed():
-                return self._cast(event)
+                return self._cast(event, scene)
             case Answered(option=CLOSE.key):
                 return self._count(event, scene)
             case Answered():
@@ -88,12 +78,16 @@ class Vote(State):
     def status(self) -> str:
         return f"Vote, {counted(len(self.ballots), 'ballot')} so far"
 
-    def _poll(self) -> Ask:
-        rule = "Binding: the most ballots win" if self.binding else "Advisory: its owner decides"
+    def _poll(self, scene: Scene) -> Ask:
+        owner = named(scene.owner) if scene.owner else "its owner"
+        rule: Text = (bold("Advisory"), ": ", owner, " then makes the call.")
+        if self.binding:
+            unless = f": the most ballots win. A tie, or fewer than {self.least}, goes to "
+            rule = (bold("Binding"), unless, owner, ".")
         card = Card(
             label="🗳️ VOTE",
             title=self.question,
-            body=(f"{rule}. Tallies are hidden until it closes, and you can change your ballot.",),
+            body=(*rule, " Tallies are hidden until it closes, and you can change your ballot."),
             lead=(f"{counted(len(self.ballots), 'ballot')} so far.",),
         )
         choices = (
@@ -116,7 +110,7 @@ class Vote(State):
     def _choices(self) -> list[Option]:
         return [Option(key=f"o{index}", label=label) for index, label in enumerate(self.options)]
 
-    def _cast(self, event: Contributed) -> Step:
+    def _cast(self, event: Contributed, scene: Scene) -> Step:
         earlier = next((ballot for ballot in self.ballots if ballot.by.id == event.by.id), None)
         if event.option != WHY.key:
             choice = int(event.option.removeprefix("o"))
@@ -129,13 +123,13 @@ class Vote(State):
         else:
             ballot = earlier.but(reason=reason)
         state = self.but(ballots=(*(one for one in self.ballots if one is not earlier), ballot))
-        receipt = note(
-            "Your ballot: ", bold(self.options[ballot.choice]), ballot.reason and ", with a reason"
-        )
-        return Step(state, state._poll(), [Tell(receipt)])
+        ending = ", with your reason." if ballot.reason else "."
+        receipt = note("Your ballot: ", bold(self.options[ballot.choice]), ending).but(tone="good")
+        return Step(state, state._poll(scene), [Tell(receipt)])
 
     def _count(self, event: Answered, scene: Scene) -> Step:
-        ranked = Counter(ballot.choice for ballot in self.ballots).most_common(2)
+        ranked = self._tally().most_common(2)
+        choices = self._choices()
         if len(self.ballots) < (self.least if self.binding else 1):
             why = "Too few ballots"
         elif len(ranked) == 2 and ranked[0][1] == ranked[1][1]:
@@ -144,17 +138,20 @@ class Vote(State):
             return self._settle(ranked[0][0], event, scene)
         else:
             why = "The vote was advisory"
-        choices = self._choices()
-        if ranked and why == "The vote was advisory":
             choices[ranked[0][0]] = choices[ranked[0][0]].but(style="primary")
-        card = Card(title=self.question, body=(f"{why}, so its owner makes the call.",))
+        # A deadline can pass a day later, when the owner is no longer looking.
+        owner = ping(scene.owner) if scene.owner else "its owner"
+        card = Card(
+            title=self.question,
+            body=(f"{why}, so ", owner, " makes the call."),
+            notes=((self._counts(),),),
+        )
         call = Ask(step="call", card=card, options=tuple(choices), audience="owner")
         return Step(self, call, [Conclude(self._results())])
 
     def _settle(self, winner: int, event: Answered, scene: Scene) -> Step:
         by_ballot = event.option == CLOSE.key
-        tally = Counter(ballot.choice for ballot in self.ballots)
-        counts = ", ".join(f"{label} {tally[index]}" for index, label in enumerate(self.options))
+        how = "Binding vote" if by_ballot else "The owner’s call after a vote"
         winning = [ballot for ballot in self.ballots if ballot.choice == winner]
         reasons = [ballot for ballot in winning if ballot.reason][:10]
         record = Record(
@@ -164,7 +161,7 @@ class Vote(State):
             choice=self.options[winner],
             reason="\n".join(
                 [
-                    f"{'Binding vote' if by_ballot else 'The owner’s call after a vote'}: {counts}",
+                    f"{how}. {self._counts()}",
                     *(f"{ballot.by.label}: {ballot.reason}" for ballot in reasons),
                 ]
             ),
@@ -179,11 +176,20 @@ class Vote(State):
         )
         if not by_ballot:
             return Step(self, Done(), [record])
-        result = self._results().but(body=("Decided: ", bold(self.options[winner])))
-        return Step(self, Done(), [Conclude(result), record])
+        decided = ("Decided: ", bold(self.options[winner]))
+        # Nobody notices an edit to a card that is a day old.
+        news = Card(tone="good", title=self.question, body=decided, notes=((self._counts(),),))
+        return Step(self, Done(), [Conclude(self._results().but(body=decided)), Say(news), record])
+
+    def _tally(self) -> Counter[int]:
+        return Counter(ballot.choice for ballot in self.ballots)
+
+    def _counts(self) -> str:
+        tally = self._tally()
+        return " · ".join(f"{label}: {tally[index]}" for index, label in enumerate(self.options))
 
     def _results(self) -> Card:
-        tally = Counter(ballot.choice for ballot in self.ballots)
+        tally = self._tally()
         ranked = sorted(range(len(self.options)), key=lambda index: -tally[index])
         fields = (
             Field(name=self.options[index], text=self._support(index, tally[index]))
@@ -198,82 +204,3 @@ class Vote(State):
             if ballot.choice == choice and ballot.reason
         ]
         return joined([counted(count, "ballot"), *reasons[:20]], "\n")
-
-
-def tidy_options(written: Iterable[str]) -> tuple[str, ...]:
-    """Drop bullets, blanks and repeats."""
-    labels = (" ".join(re.sub(r"^\s*([-*•]|\d+[.)])\s+", "", one).split()) for one in written)
-    distinct: dict[str, str] = {}
-    for label in filter(None, labels):
-        distinct.setdefault(label.casefold(), label)
-    return tuple(distinct.values())
-
-
-def form(options: Iterable[str] = ()) -> Form:
-    return Form(
-        title="Open a vote",
-        submit="Open vote",
-        inputs=(
-            Input(key="question", label="Question", required=True, multiline=False),
-            Input(
-                key="options",
-                label="Options",
-                hint="One a line",
-                value="\n".join(options),
-                required=True,
-            ),
-            Input(
-                key="rules",
-                label="Rules",
-                hint="advisory or binding, how long it runs, and the fewest ballots: binding 2h min 3",
-                value="advisory 1d",
-                multiline=False,
-            ),
-        ),
-    )
-
-
-def from_form(values: dict[str, str], scene: Scene) -> Vote:
-    rules, rest = _rules(values.get("rules", "").strip())
-    if rest:
-        raise RefusedError(f"Rules: I can’t read “{cut(rest, 40)}”. Try: binding 2h min 3")
-    return _vote(values.get("question", ""), re.split(r"[\n|]", values.get("options", "")), rules)
-
-
-def from_command(invocation: Invocation, scene: Scene) -> Vote:
-    """`decide [binding|advisory] [DURATION] [min N] QUESTION: a | b | c [@voters]`, or its form."""
-    if invocation.values is not None:
-        return from_form(invocation.values, scene)
-    rules, rest = _rules(invocation.words)
-    text, voters = split_mentions(rest, invocation.mentions)
-    head, *others = text.split("|")
-    # The question ends at the last colon or question mark before the first option.
-    parts = re.fullmatch(r"(.*)(?::\s|(?<=\?)\s)(.*)", head.strip(), re.DOTALL)
-    question, first = parts.groups() if parts else head.rpartition(":")[::2]
-    return _vote(question, [first, *others], rules | {"voters": tuple(voters)})
-
-
-def _rules(text: str) -> tuple[dict[str, object], str]:
-    rules: dict[str, object] = {}
-    while rule := _RULE.match(text):
-        if rule["kind"]:
-            rules["binding"] = rule["kind"].lower() == "binding"
-        elif rule["least"]:
-            rules["least"] = max(1, int(rule["least"]))
-        else:
-            rules["duration"] = parse_or_refuse(rule["duration"])
-        text = text[rule.end() :]
-    return rules, text
-
-
-def _vote(question: str, written: Iterable[str], rules: dict[str, object]) -> Vote:
-    question, options = " ".join(question.split()), tidy_options(written)
-    if not question or len(options) < 2:
-        raise RefusedError(f"A vote needs a question and two options or more. {_USAGE}")
-    if len(question) > LONGEST_TITLE:
-        raise RefusedError(f"A question can have {LONGEST_TITLE} characters at most.")
-    if len(options) > MOST_OPTIONS or max(map(len, options)) > LONGEST_OPTION:
-        raise RefusedError(
-            f"A vote can have {MOST_OPTIONS} options at most, of {LONGEST_OPTION} characters each."
-        )
-    return Vote.model_validate({"question": question, "options": options} | rules)

@@ -1,0 +1,106 @@
+"""Opening a vote, from the `decide` command or its form."""
+
+import re
+from collections.abc import Iterable
+
+from core.flows.gate import parse_or_refuse, split_mentions
+from core.flows.vote.flow import CLOSE, WHY, Vote
+from core.model.cards import Form, Input, cut
+from core.model.errors import RefusedError
+from core.model.requests import LONGEST_OPTION, LONGEST_TITLE, MOST_OPTIONS
+from core.model.steps import Invocation, Scene
+
+_RULE = re.compile(
+    r"(?:(?P<kind>binding|advisory)|min(?:imum)?[ =]?(?P<least>\d{1,5})"
+    r"|(?P<duration>\d[\d.]*[smhd](?:\d+[smh])*))(?:[\s,]+|$)"
+    # "2d or 3d?" is a question.
+    r"(?!\s|(?:or|vs)\b)",
+    re.IGNORECASE,
+)
+_USAGE = "Try: decide Which database: Postgres | SQLite"
+
+
+def tidy_options(written: Iterable[str]) -> tuple[str, ...]:
+    """Drop bullets, blanks and repeats."""
+    labels = (" ".join(re.sub(r"^\s*([-*•]|\d+[.)])\s+", "", one).split()) for one in written)
+    distinct: dict[str, str] = {}
+    for label in filter(None, labels):
+        distinct.setdefault(label.casefold(), label)
+    return tuple(distinct.values())
+
+
+def form(options: Iterable[str] = ()) -> Form:
+    return Form(
+        title="Open a vote",
+        submit="Open vote",
+        inputs=(
+            Input(key="question", label="Question", required=True, multiline=False),
+            Input(
+                key="options",
+                label="Options",
+                hint="One a line",
+                value="\n".join(options),
+                required=True,
+            ),
+            Input(
+                key="rules",
+                label="Rules",
+                hint="Advisory or binding, how long, and the fewest ballots: binding 2h min 3",
+                value="advisory 1d",
+                multiline=False,
+            ),
+        ),
+    )
+
+
+def from_form(values: dict[str, str]) -> Vote:
+    rules, rest = _rules(values.get("rules", "").strip())
+    if rest:
+        raise RefusedError(f"Rules: I can’t read “{cut(rest, 40)}”. Try: binding 2h min 3")
+    return _vote(values.get("question", ""), re.split(r"[\n|]", values.get("options", "")), rules)
+
+
+def from_command(invocation: Invocation, scene: Scene) -> Vote:
+    """`decide [binding|advisory] [DURATION] [min N] QUESTION: a | b | c [@voters]`, or its form."""
+    if invocation.values is not None:
+        return from_form(invocation.values)
+    rules, rest = _rules(invocation.words)
+    text, voters = split_mentions(rest, invocation.mentions)
+    rules["voters"] = tuple(voters)
+    if "|" not in text:
+        question, *listed = text.splitlines() or [""]
+        return _vote(question.rstrip(": "), listed, rules)
+    head, *others = text.split("|")
+    # The question ends at the last colon or question mark before the first option.
+    parts = re.fullmatch(r"(.*)(?::\s|(?<=\?)\s)(.*)", head.strip(), re.DOTALL)
+    question, first = parts.groups() if parts else head.rpartition(":")[::2]
+    return _vote(question, [first, *others], rules)
+
+
+def _rules(text: str) -> tuple[dict[str, object], str]:
+    rules: dict[str, object] = {}
+    while rule := _RULE.match(text):
+        if rule["kind"]:
+            rules["binding"] = rule["kind"].lower() == "binding"
+        elif rule["least"]:
+            rules["least"] = max(1, int(rule["least"]))
+        else:
+            rules["duration"] = parse_or_refuse(rule["duration"])
+        text = text[rule.end() :]
+    return rules, text
+
+
+def _vote(question: str, written: Iterable[str], rules: dict[str, object]) -> Vote:
+    question, options = " ".join(question.split()), tidy_options(written)
+    if not question or len(options) < 2:
+        raise RefusedError(f"A vote needs a question and two options or more. {_USAGE}")
+    if len(question) > LONGEST_TITLE:
+        raise RefusedError(f"A question can have {LONGEST_TITLE} characters at most.")
+    if len(options) > MOST_OPTIONS or max(map(len, options)) > LONGEST_OPTION:
+        raise RefusedError(
+            f"A vote can have {MOST_OPTIONS} options at most, of {LONGEST_OPTION} characters each."
+        )
+    for button in (WHY, CLOSE):
+        if button.label.casefold() in map(str.casefold, options):
+            raise RefusedError(f"“{button.label}” is taken by one of the vote’s own buttons.")
+    return Vote.model_validate({"question": question, "options": options} | rules)

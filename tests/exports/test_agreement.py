@@ -1,0 +1,64 @@
+"""A scan shows what the live bot would have done."""
+
+import random
+
+import pytest
+
+from adapters.exports import formats
+from adapters.exports.replay import Heard, replay
+from tests.detect.test_circling import CIRCLING, QUIET, turns_of
+from tests.exports.samples import CIRCLE, slack_export
+from tests.prompts.talk import PLAN, prompts
+from tests.scripted import Room
+
+SCRIPTS = [
+    *(
+        [(turn.author.label, turn.text) for turn in turns_of(script)]
+        for script in (*CIRCLING.values(), *QUIET.values())
+    ),
+    *[[("ana", text) for text in CIRCLE], [("ben", PLAN)], [("planbot", PLAN)]] * 4,
+]
+PAUSES = {20: 30, 1900: 2, 90_000: 0.2}
+POLICIES = [
+    "",
+    "daily_prompts = 100\nnudge_people = 2",
+    'daily_prompts = 100\nsensitivity = "high"\nlapse_turns = 2\nnudge_cooldown = 1',
+]
+
+
+def chat(seed):
+    """Give a channel's talk: the pause, the number of the thread's root, the speaker, the text."""
+    chance, roots, number = random.Random(seed), [], 0
+    for script in chance.choices(SCRIPTS, k=40):
+        thread = chance.choice([None, "new", *roots[-2:]])
+        for who, text in script:
+            (pause,) = chance.choices(list(PAUSES), list(PAUSES.values()))
+            yield pause, None if thread == "new" else thread, who, text
+            if thread == "new":
+                roots.append(thread := number)
+            number += 1
+
+
+@pytest.mark.parametrize(("seed", "policy"), list(enumerate(POLICIES)))
+def test_a_scan_prompts_at_the_same_messages_as_the_engine(tmp_path, seed, policy):
+    room = Room(tmp_path, f'boundary_bots = ["slack:planbot"]\n{policy}')
+    exported, live = [], []
+    for pause, root, who, text in chat(seed):
+        room.wait(pause)
+        ts = f"{room.now.timestamp():.6f}"
+        room.thread = "" if root is None else exported[root]["ts"]
+        room.say(who, text, id=ts)
+        live += [(ts, step) for step, _ in prompts(room)[len(live) :]]
+        bot = "B1" if who == "planbot" else None
+        exported.append(
+            {"ts": ts, "thread_ts": room.thread or None, "user": who, "text": text, "bot_id": bot}
+        )
+
+    with formats.files_in(slack_export(tmp_path / "export", exported)) as files:
+        scanned = [
+            (event.post.id, event.trigger.kind.replace("checkpoint", "micro"))
+            for event in replay(formats.conversations(files), room.policy)
+            if isinstance(event, Heard) and event.trigger
+        ]
+    assert scanned == live
+    assert {step for _, step in live} == {"nudge", "micro"}

@@ -1,0 +1,34 @@
+"""Things to say in a `Room`."""
+
+from itertools import cycle
+
+from core.engine.transaction import Tx
+from core.store.tables import Checkpoint
+from tests.exports.samples import CIRCLE
+
+PLAN = "Here is the plan: tabs first, then search"
+
+
+def say_all(room, texts, people=("ana", "ben")):
+    for who, text in zip(cycle(people), texts):
+        room.say(who, text)
+
+
+def circle(room, people=("ana", "ben")):
+    say_all(room, CIRCLE, people)
+
+
+def prompts(room):
+    """Give the step and status of each prompt so far."""
+    c = Checkpoint.columns()
+    rows = room.read(Tx.all, Checkpoint, c.kind == "prompt", order=(c.created_at, c.run_id))
+    return [(row.step, row.status) for row in rows]
+
+
+def turns_until_prompt(room, text, most=30):
+    before = len(prompts(room))
+    for count in range(1, most + 1):
+        room.say(("ana", "ben")[count % 2], text)
+        if len(prompts(room)) > before:
+            return count
+    return None
