@@ -1,20 +1,19 @@
 """`uncircle serve`."""
 
 import getpass
-import json
 import logging
 import signal
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+import sys
+from contextlib import nullcontext
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bot.cli.connect import load_dotenv
 from bot.cli.flags import FastTrack, SkipOptional, Strict
-from bot.cli.output import show, tell
+from bot.cli.home import read_local_file, sole_use, write_local_file
+from bot.cli.output import show
 
 if TYPE_CHECKING:
     from bot.service import Service
@@ -24,6 +23,13 @@ if TYPE_CHECKING:
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
 
+log = logging.getLogger(__name__)
+
+
+class LogFormat(StrEnum):
+    JSON = "json"
+    TEXT = "text"
+
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = DEFAULT_HOST,
@@ -31,28 +37,33 @@ def serve(
     strict: Strict = False,
     fast_track: FastTrack = False,
     skip_optional: SkipOptional = False,
+    link: Annotated[
+        bool, typer.Option(help="Print a sign-in link. Turn it off where the output is kept.")
+    ] = True,
+    log_format: Annotated[
+        LogFormat | None, typer.Option(help="By default text on a terminal, and otherwise json.")
+    ] = None,
 ) -> None:
     """Run the built-in chat, the API, and each platform that has a token."""
     # A model's SDK reads its key from the environment.
     load_dotenv()
     import asyncio
 
+    from bot import logs
     from bot.service import Service
     from bot.settings import load_policy, load_settings
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    # Ours alone: at this level libraries log URLs, which can hold secrets.
-    for package in ("bot", "adapters", "core"):
-        logging.getLogger(package).setLevel(logging.INFO)
+    logs.configure(as_json=log_format == LogFormat.JSON if log_format else not sys.stderr.isatty())
     settings = load_settings()
     policy = overridden(
         load_policy(settings), strict=strict, fast_track=fast_track, skip_optional=skip_optional
     )
 
     async def main() -> None:
-        await _serve(Service(settings, policy, host=host, port=port), settings)
+        await _serve(Service(settings, policy, host=host, port=port), settings, link)
 
-    with _only_server(settings):
+    advice = "Stop it, or give this one another UNCIRCLE_HOME"
+    with nullcontext() if settings.database_url else sole_use(settings.home, advice):
         asyncio.run(main())
 
 
@@ -63,16 +74,7 @@ def overridden(policy: "Policy", **flags: bool) -> "Policy":
     return policy.but(channels=channels, **given)
 
 
-def read_local_file(home: Path) -> dict[str, str]:
-    from uncircle_client._server import LOCAL_FILE
-
-    try:
-        return dict(json.loads((home / LOCAL_FILE).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
-
-
-async def _serve(service: "Service", settings: "Settings") -> None:
+async def _serve(service: "Service", settings: "Settings", link: bool) -> None:
     import asyncio
 
     from core.engine import signin, tokens
@@ -91,52 +93,17 @@ async def _serve(service: "Service", settings: "Settings") -> None:
     try:
         earlier = read_local_file(settings.home).get("token")
         token = await service.hub.write(tokens.keep_local, earlier)
-        _write_local_file(settings.home, url=service.url, public_url=settings.url, token=token)
-        path = await service.hub.write(signin.invite, _login_name(), operator=True)
-        show(f"Uncircle is running at {service.url}, with its data in {settings.home}")
-        show(f"Sign in to the chat (this link works once): {settings.url or service.url}{path}")
-        show('Or ask from another terminal: uncircle ask "Ship it?"')
+        write_local_file(settings.home, url=service.url, public_url=settings.url, token=token)
+        data = "PostgreSQL" if settings.database_url else settings.home
+        show(f"Uncircle is running at {service.url}, with its data in {data}")
+        if link:
+            path = await service.hub.write(signin.invite, _login_name(), operator=True)
+            show(f"Sign in to the chat (this link works once): {settings.url or service.url}{path}")
+            show('Or ask from another terminal: uncircle ask "Ship it?"')
         await stop.wait()
     finally:
         await service.stop()
-    tell("Stopped.")
-
-
-@contextmanager
-def _only_server(settings: "Settings") -> Iterator[None]:
-    """Two servers on one SQLite file would not hear of each other's changes."""
-    from filelock import FileLock, Timeout
-
-    from core.model.errors import RefusedError
-
-    lock = FileLock(settings.home / "server.lock", timeout=0, mode=0o600)
-    try:
-        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not settings.database_url:
-            lock.acquire()
-    except Timeout as error:
-        where = read_local_file(settings.home).get("url", "this machine")
-        raise RefusedError(
-            f"A server is already running on {settings.home}, at {where}. "
-            "Stop it, or give this one another UNCIRCLE_HOME"
-        ) from error
-    except OSError as error:
-        raise RefusedError(
-            f"UNCIRCLE_HOME: cannot use {settings.home}: {error.strerror}"
-        ) from error
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def _write_local_file(home: Path, **fields: str | None) -> None:
-    from uncircle_client._server import LOCAL_FILE
-
-    # A temporary file is private from the start, and a client never sees it half written.
-    with tempfile.NamedTemporaryFile("w", dir=home, delete=False) as file:
-        json.dump(fields, file)
-    Path(file.name).replace(home / LOCAL_FILE)
+    log.info("Stopped")
 
 
 def _login_name() -> str:

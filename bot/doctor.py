@@ -1,0 +1,147 @@
+"""Checks an installation. It posts nothing, and each fault says how to mend it."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import AsyncIterator, Iterator
+from contextlib import closing
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from bot import wiring
+from bot.settings import DEFAULT_POLICY_FILE, Settings, load_policy, load_settings, open_engine
+from core.engine import vitals
+from core.model.base import counted
+from core.model.cards import Button, Card, Field, bold, code, link
+from core.model.errors import RefusedError, UnavailableError
+from core.model.people import PLATFORMS, platform_of
+from core.model.policy import Policy, Webhook
+
+Verdict = tuple[bool, str]
+
+LEAST_FREE_BYTES = 100 * 10**6
+MOST_FAILURES = 5
+TOKEN_OF = {"slack": "SLACK_BOT_TOKEN", "discord": "DISCORD_TOKEN"}
+# It has every part that a card can have.
+SAMPLE_CARD = Card(
+    label="REQUIRED",
+    title="Deploy?",
+    body=("Version ", code("1.2"), " has ", link("notes", "https://example.org/"), "."),
+    details="make deploy",
+    fields=(Field(name="Project", text=("Checkout",)),),
+    lead=(bold("Anyone here"), " may decide."),
+    buttons=(Button(action="yes", label="Approve", style="primary"),),
+    notes=(("Asked by doctor",),),
+)
+
+
+class Finding(NamedTuple):
+    subject: str
+    ok: bool
+    message: str
+
+
+async def examine() -> AsyncIterator[Finding]:
+    for name, meant in _misspelt():
+        yield Finding("Settings", False, f"{name} is no setting: did you mean {meant}?")
+    try:
+        settings = load_settings()
+    except RefusedError as refusal:
+        yield Finding("Settings", False, f"{refusal}. The other checks need this mended first")
+        return
+    try:
+        policy = load_policy(settings)
+        verdicts = list(_policy(settings, policy))
+    except RefusedError as refusal:
+        policy, verdicts = Policy(), [(False, str(refusal))]
+    for verdict in verdicts:
+        yield Finding("Settings", *verdict)
+    for verdict in await asyncio.to_thread(lambda: [*_home(settings), *_data(settings, policy)]):
+        yield Finding("Data", *verdict)
+    for subject, check in (("Slack", _slack), ("Discord", _discord), ("Model", _model)):
+        for verdict in await check(settings):
+            yield Finding(subject, *verdict)
+
+
+def _misspelt() -> Iterator[tuple[str, str]]:
+    """Find variables that are nearly the name of a setting which is not set."""
+    fields = Settings.model_fields.items()
+    known = {str(field.validation_alias or name).upper() for name, field in fields}
+    known |= {"UNCIRCLE_TOKEN", Webhook.model_fields["secret_env"].default}
+    given = {name.upper() for name in os.environ}
+    for name in sorted(given - known):
+        for meant in get_close_matches(name, sorted(known - given), n=1, cutoff=0.87):
+            yield name, meant
+
+
+def _policy(settings: Settings, policy: Policy) -> Iterator[Verdict]:
+    wiring.extras_for(policy)
+    if policy.webhooks:
+        from adapters.webhooks import Webhooks
+
+        Webhooks(policy.webhooks, os.environ)
+    file = settings.config or DEFAULT_POLICY_FILE
+    yield True, f"{file} is sound" if file.exists() else f"No {file} here: the defaults apply"
+    for name, named in policy.checkpoints.items():
+        platform = platform_of(named.channel or "")
+        if platform in TOKEN_OF and not getattr(settings, TOKEN_OF[platform].lower()):
+            mend = f"set {TOKEN_OF[platform]} (see `uncircle setup {platform}`)"
+            yield False, f"checkpoints.{name} is asked in {PLATFORMS[platform].title}: {mend}"
+
+
+def _home(settings: Settings) -> Iterator[Verdict]:
+    home = settings.home.absolute()
+    nearest = next(folder for folder in (home, *home.parents) if os.path.exists(folder))  # noqa: PTH110 - false, not an error, without permission
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        yield False, f"Cannot write to {nearest}: mend its permissions, or change UNCIRCLE_HOME"
+    elif (free := shutil.disk_usage(nearest).free) < LEAST_FREE_BYTES:
+        yield False, f"The disk of {home} has only {free / 1e6:.0f} MB free: make room"
+    else:
+        yield True, f"{home} can be written to, and has {free / 1e9:,.1f} GB free"
+
+
+def _data(settings: Settings, policy: Policy) -> Iterator[Verdict]:
+    if not settings.database_url and not os.path.exists(settings.home / "uncircle.db"):  # noqa: PTH110
+        yield True, "There is no database yet: `uncircle serve` will create one"
+        return
+    try:
+        engine = open_engine(settings, policy)
+        with closing(engine.database), engine.write() as tx:
+            now, failures = vitals.measure(tx), vitals.delivery_errors(tx)
+            obstacle = vitals.obstacle_to_writing(tx)
+    except (RefusedError, UnavailableError) as error:
+        yield False, str(error)
+        return
+    name = "PostgreSQL" if settings.database_url else "SQLite"
+    waiting = counted(sum(now.open_by_level.values()), "open checkpoint")
+    yield not obstacle, obstacle or f"{name} answers: {waiting}, and a log of {now.log_entries:,}"
+    for lane, cause in failures[:MOST_FAILURES]:
+        yield False, f"Cards are not reaching {lane}. {cause}"
+    if more := failures[MOST_FAILURES:]:
+        yield False, f"Cards are not reaching {counted(len(more), 'more place')}"
+
+
+async def _slack(settings: Settings) -> list[Verdict]:
+    if not settings.slack_bot_token:
+        return [(True, "Not used. To connect it: uncircle setup slack")]
+    from adapters.slack.checkup import checkup
+
+    app_token = settings.slack_app_token.get_secret_value() if settings.slack_app_token else None
+    bot_token = settings.slack_bot_token.get_secret_value()
+    return await checkup(bot_token, app_token, settings.slack_api_url, [SAMPLE_CARD])
+
+
+async def _discord(settings: Settings) -> list[Verdict]:
+    if not settings.discord_token:
+        return [(True, "Not used. To connect it: uncircle setup discord")]
+    from adapters.discord.checkup import checkup
+
+    return await checkup(settings.discord_token.get_secret_value(), settings.discord_api_url)
+
+
+async def _model(settings: Settings) -> list[Verdict]:
+    if not settings.model:
+        return [(True, "None, so no text leaves for one. To use one, set UNCIRCLE_MODEL")]
+    from adapters.llm.checkup import checkup
+
+    return await checkup(settings.model)

@@ -1,0 +1,56 @@
+"""How the installation is doing, in numbers. Each query reads an index of live rows only."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from core.engine.transaction import Tx
+from core.store.tables import Checkpoint, Job, LogEntry, Post
+
+c, j, p = Checkpoint.columns(), Job.columns(), Post.columns()
+_OPEN = select(c.level, func.count()).where(c.decided_at.is_(None)).group_by(c.level)
+_FIRST_DEADLINE = select(func.min(c.deadline)).where(c.deadline.is_not(None))
+_UNSENT = select(func.count(), func.count(p.error), func.min(p.due_at)).where(p.due_at.is_not(None))
+_UNDONE = select(func.count(), func.min(j.due_at)).where(j.due_at.is_not(None))
+_HEAD = select(func.max(LogEntry.columns().seq))
+
+
+class Vitals(NamedTuple):
+    open_by_level: dict[str, int]
+    unsent_posts: int
+    failing_posts: int
+    undone_jobs: int
+    log_entries: int
+    # For timers, posts and jobs: how many seconds ago the earliest one fell due.
+    lag: dict[str, float]
+
+
+def measure(tx: Tx) -> Vitals:
+    def since(due: datetime | None) -> float:
+        return max((tx.now - due).total_seconds(), 0) if due else 0
+
+    unsent, failing, first_post = tx.connection.execute(_UNSENT).one()
+    undone, first_job = tx.connection.execute(_UNDONE).one()
+    firsts = {"timers": tx.scalar(_FIRST_DEADLINE), "posts": first_post, "jobs": first_job}
+    return Vitals(
+        open_by_level={level: count for level, count in tx.connection.execute(_OPEN)},  # noqa: C416
+        unsent_posts=unsent,
+        failing_posts=failing,
+        undone_jobs=undone,
+        log_entries=tx.scalar(_HEAD) or 0,
+        lag={queue: since(due) for queue, due in firsts.items()},
+    )
+
+
+def delivery_errors(tx: Tx) -> list[tuple[str, str]]:
+    """List the channels and people that posts are failing to reach, each with the cause."""
+    failing = select(p.lane, p.error).where(p.due_at.is_not(None), p.error.is_not(None))
+    return [tuple(row) for row in tx.connection.execute(failing.distinct().order_by(p.lane))]
+
+
+def obstacle_to_writing(tx: Tx) -> str | None:
+    """A standby opens, and reads, as well as its primary does."""
+    if tx.is_postgres and tx.scalar(select(func.current_setting("transaction_read_only"))) == "on":
+        return "PostgreSQL is read-only here: point UNCIRCLE_DATABASE_URL at the primary"
+    return None
