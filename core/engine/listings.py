@@ -1,14 +1,19 @@
 """The cards of `help`, `status` and `log`."""
 
+from core.detect import filters
 from core.detect.commands import COMMANDS
 from core.engine import channels, checkpoints, display, pending, runs, search, topics
 from core.engine.transaction import Tx
-from core.model.cards import Card, Text, bold, code, cut, joined, link, moment, named
+from core.model.cards import Card, Span, Text, bold, code, cut, joined, link, moment, named
 from core.model.entries import Entry
+from core.model.events import Command
 from core.model.people import Person
+from core.model.queries import Found, InChannel
 from core.store.tables import Channel, Topic
 
 MOST_DECISIONS = 5
+MOST_CLOSE = 3
+LISTED_TITLE = 70
 
 
 def help_card(unknown: str = "", nearest: str | None = None) -> Card:
@@ -42,12 +47,22 @@ def status_card(tx: Tx, topic: Topic) -> Card:
     return Card(body=body, notes=((" ".join(facts),),) if facts else ())
 
 
-def log_card(tx: Tx, topic: Topic, words: str) -> Card:
-    found = search.in_channel(tx, topic.channel, words, MOST_DECISIONS)
+def log_card(tx: Tx, topic: Topic, words: str, asked: Command | None = None) -> Card:
+    query = filters.query_in(words, topic.channel, asked).but(limit=MOST_DECISIONS)
+    found = search.find(tx, InChannel(topic.channel), query).entries
+    subject = cut(query.words, 60)
+    title = f"Decisions on “{subject}”" if subject else "Latest decisions"
+    if not found and query.words == " ".join(words.split()):
+        found = search.related(tx, topic.channel, query.words, MOST_CLOSE)
+        title = f"Closest to “{subject}”"
     if not found:
         return Card(body=("No decision matches that." if words else "No decisions yet.",))
-    title = f"Decisions on “{cut(words, 60)}”" if words else "Latest decisions"
-    return Card(title=title, body=joined(map(decision_line, found), "\n\n"))
+    narrowing = ("To narrow it: ", joined(map(code, filters.EXAMPLES), " "))
+    return Card(
+        title=title,
+        body=joined((decision_line(one) + _fate(tx, topic, one) for one in found), "\n\n"),
+        notes=(joined(narrowing, ""),) if len(found) == MOST_DECISIONS else (),
+    )
 
 
 def decision_line(entry: Entry) -> Text:
@@ -60,11 +75,21 @@ def decision_line(entry: Entry) -> Text:
     why = (f"\n“{cut(' '.join(entry.reason.split()), 100)}”",) if entry.reason else ()
     result = bold(cut(" ".join((entry.choice or word or entry.status).split()), 70))
     return (
-        link(cut(entry.title, 70), entry.link),
-        f"\n{mark} ",
+        link(cut(entry.title, LISTED_TITLE), entry.link),
+        f"\n{'↩️' if entry.kind == 'reopened' else mark} ",
         result,
         *by,
         " · ",
         moment(entry.time),
         *why,
     )
+
+
+def _fate(tx: Tx, topic: Topic, found: Found) -> Text:
+    lines: list[str | Span] = ["\nReopened since."] if found.reopened else []
+    earlier = None if found.kind == "reopened" else found.supersedes
+    for words, seq in (("Replaces", earlier), ("Replaced by", found.superseded_by)):
+        if seq:
+            other = search.entry(tx, InChannel(topic.channel), seq)
+            lines += [f"\n{words} ", link(cut(other.title, LISTED_TITLE), other.link)]
+    return tuple(lines)

@@ -1,37 +1,203 @@
-"""Finding decisions, within a channel's walls."""
+"""Finding decisions. Every function is told who reads, and shows only what they may see."""
 
-import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
 
-from core.engine import log
+from sqlalchemy import select
+
+from core.engine import indexing, walls
 from core.engine.transaction import Tx
+from core.flows import keywords
+from core.model import chain
 from core.model.entries import Entry
-from core.store.tables import LogEntry
+from core.model.errors import NotFoundError
+from core.model.people import local_id, platform_of
+from core.model.queries import LONGEST_PAGE, Found, InChannel, Operator, Page, Query, Reader
+from core.store import fulltext
+from core.store.fulltext import INDEX, WINDOW, Sought
+from core.store.rows import Condition
+from core.store.tables import Channel, LogEntry
 
-SEARCHED = 500
-e = LogEntry.columns()
+MOST_WORDS = 12
+# How many of the best matches of a loose search are read, to be judged by their text.
+CANDIDATES = 30
+MOST_RESEMBLING = 6
+LAST_NUMBER = 2**63 - 1
+_ASKING = """
+    a am an as at be by d do i if in is it ll m me my of on or re s so t to ve we
+    choose chose chosen decide decided decision pick picked
+"""
+# What a question has besides its subject.
+_IDLE = keywords.COMMON.union(_ASKING.split())
 
-
-def in_channel(tx: Tx, channel: str, words: str, most: int) -> list[Entry]:
-    """Give the latest decisions that have all of these words."""
-    wanted = _words(words)
-    return [entry for entry in _latest(tx, channel) if wanted <= _words_of(entry)][:most]
-
-
-def related(tx: Tx, channel: str, words: str, most: int) -> list[Entry]:
-    """Give the decisions that share most with a text."""
-    wanted = {word for word in _words(words) if len(word) > 3}
-    shared = [(len(wanted & _words_of(entry)), entry) for entry in _latest(tx, channel)]
-    return [entry for count, entry in sorted(shared, key=lambda one: -one[0]) if count > 1][:most]
-
-
-def _latest(tx: Tx, channel: str) -> list[Entry]:
-    rows = tx.all(LogEntry, e.channel == channel, e.listed, order=e.seq.desc(), limit=SEARCHED)
-    return [log.entry_of(row) for row in rows]
-
-
-def _words_of(entry: Entry) -> set[str]:
-    return _words(f"{entry.title} {entry.choice or ''} {entry.reason or ''}")
+e, i = LogEntry.columns(), INDEX.c
+# Takes a further condition on the index. Gives entries' numbers, and the cursor after them.
+Finder = Callable[[Sequence[Condition]], tuple[list[int], str | None]]
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
+def find(tx: Tx, reader: Reader, query: Query) -> Page:
+    """Give the best matches first or, with no words, the newest."""
+    top, skip = map(int, query.cursor.split("-")) if query.cursor else (None, 0)
+
+    def finder(allowed: Sequence[Condition]) -> tuple[list[int], str | None]:
+        where = [*allowed, *_filters(query)]
+        if query.words.strip():
+            return _ranked(tx, _telling(query.words), where, top, skip, query.limit)
+        numbers = fulltext.newest(tx, where, top, query.limit + 1)
+        return numbers[: query.limit], f"{numbers[-1]}-0" if numbers[query.limit :] else None
+
+    return _within_walls(tx, reader, finder)
+
+
+def entry(tx: Tx, reader: Reader, seq: int) -> Found:
+    """Give one entry. One behind a wall is refused like one that does not exist."""
+
+    def finder(allowed: Sequence[Condition]) -> tuple[list[int], None]:
+        return fulltext.newest(tx, [*allowed, i.seq == seq], None, 1), None
+
+    if 0 < seq <= LAST_NUMBER and (found := _within_walls(tx, reader, finder).entries):
+        return found[0]
+    raise NotFoundError("There is no such decision.")
+
+
+def every(tx: Tx, reader: Reader, query: Query) -> Iterator[Found]:
+    """Give all the pages of a search."""
+    query = query.but(limit=LONGEST_PAGE, cursor=None)
+    while True:
+        page = find(tx, reader, query)
+        yield from page.entries
+        if page.next is None:
+            return
+        query = query.but(cursor=page.next)
+
+
+def whole(tx: Tx, *, steps: bool = False) -> Iterator[Found]:
+    """Give the operator the log, oldest first."""
+    for rows in indexing.batches(tx, *(() if steps else (e.listed,))):
+        yield from _linked(tx, rows, [walls.readable(tx, Operator(), i)])[0]
+
+
+def related(tx: Tx, channel: str, text: str, most: int) -> list[Found]:
+    """Give the standing decisions that share most with a text, of those a channel may see."""
+    wanted = keywords.keywords(text)
+
+    def shared(one: Entry) -> int:
+        title = keywords.keywords(one.title)
+        found = wanted & (title | keywords.keywords(f"{one.choice or ''} {one.reason or ''}"))
+        is_close = found & title and len(found) >= min(2, len(wanted))
+        return len(found) + len(found & title) if is_close else 0
+
+    return [one for one in resembling(tx, channel, text, shared) if not one.superseded_by][:most]
+
+
+def resembling(tx: Tx, channel: str, text: str, score: Callable[[Entry], float]) -> list[Found]:
+    """Give the decisions with two words of a text that `score` puts above zero, best first."""
+    # Longer words tend to be rarer, and so say more.
+    telling = sorted(_subject(text[:2000]), key=len, reverse=True)[:MOST_WORDS]
+    sought = Sought(list(combinations(telling, min(2, len(telling)))))
+
+    def finder(allowed: Sequence[Condition]) -> tuple[list[int], None]:
+        where = [*allowed, i.listed, i.status.in_(("approved", "answered", "rejected"))]
+        best = _best_first(fulltext.matches(tx, sought, where, None, WINDOW))[:CANDIDATES]
+        rows = tx.all(LogEntry, e.seq.in_(best), e.kind != "reopened") if best else []
+        scores = {row.seq: score(chain.unseal(row)) for row in rows}
+        return [seq for seq in _best_first(scores) if scores[seq] > 0][:MOST_RESEMBLING], None
+
+    return _within_walls(tx, InChannel(channel), finder).entries if telling else []
+
+
+def _within_walls(tx: Tx, reader: Reader, finder: Finder) -> Page:
+    """The one way out of the log. It searches again whenever a source turns out to be closed."""
+    allowed = [walls.readable(tx, reader, i)]
+    if isinstance(reader, InChannel) and not walls.can_confirm(tx, reader.channel):
+        allowed = [i.channel == reader.channel]
+    while True:
+        numbers, following = finder(allowed)
+        rows = {row.seq: row for row in tx.all(LogEntry, e.seq.in_(numbers))} if numbers else {}
+        entries, sources = _linked(tx, [rows[seq] for seq in numbers if seq in rows], allowed)
+        if not isinstance(reader, InChannel):
+            return Page(entries=entries, next=following)
+        if not (closed := sources - walls.confirmed(tx, reader.channel, sources)):
+            return Page(entries=entries, next=following)
+        allowed = [*allowed, i.channel.not_in(closed), walls.readable(tx, reader, i)]
+
+
+def _linked(
+    tx: Tx, rows: Sequence[LogEntry], allowed: Sequence[Condition]
+) -> tuple[list[Found], set[str]]:
+    """Add what each entry replaced and what became of it. Give the channels drawn on, too."""
+    if not rows:
+        return [], set()
+    earlier = [row.supersedes for row in rows if row.supersedes]
+    is_kin = e.supersedes.in_([row.seq for row in rows]) | e.seq.in_(earlier)
+    kin = tx.connection.execute(
+        select(e.seq, e.kind, e.supersedes, e.channel)
+        .join_from(LogEntry.__table__, INDEX, i.seq == e.seq)
+        .where(is_kin, *allowed)
+    ).all()
+    seen = {one.seq for one in kin}
+    reopened = {one.supersedes for one in kin if one.kind == "reopened"}
+    successors = {one.supersedes: one.seq for one in sorted(kin) if one.kind != "reopened"}
+    entries = [
+        Found.model_validate(
+            chain.opened(row)
+            | {
+                "supersedes": row.supersedes if row.supersedes in seen else None,
+                "superseded_by": successors.get(row.seq),
+                "reopened": row.seq in reopened and row.seq not in successors,
+            }
+        )
+        for row in rows
+    ]
+    return entries, {one.channel for one in (*rows, *kin)}
+
+
+def _ranked(
+    tx: Tx, telling: list[str], where: list[Condition], top: int | None, skip: int, most: int
+) -> tuple[list[int], str | None]:
+    """Page through one window of matches, best first, and then through the next older one."""
+    if not telling:
+        return [], None
+    scores = fulltext.matches(tx, Sought([telling]), where, top, WINDOW + 1)
+    scores = scores or fulltext.matches(tx, Sought([telling], True), where, top, WINDOW + 1)
+    older = min(scores) if len(scores) > WINDOW else None
+    numbers = [seq for seq in _best_first(scores) if seq != older]
+    if len(numbers) > skip + most:
+        return numbers[skip : skip + most], f"{max(numbers)}-{skip + most}"
+    return numbers[skip:], f"{older}-0" if older else None
+
+
+def _filters(query: Query) -> Iterator[Condition]:
+    if not query.steps:
+        yield i.listed
+    if query.channel and local_id(query.channel).startswith("#"):
+        c = Channel.columns()
+        here = c.id.startswith(f"{platform_of(query.channel)}:")
+        yield i.channel.in_(select(c.id).where(here, c.name == local_id(query.channel)[1:].lower()))
+    elif query.channel:
+        yield i.channel == query.channel
+    if query.person:
+        yield i.people.contains(f" {query.person} ", autoescape=True)
+    if query.project:
+        yield i.project == query.project
+    if query.level:
+        yield i.level == query.level
+    if query.outcome:
+        yield i.unanswered if query.outcome == "timer" else i.status == query.outcome
+    if query.since:
+        yield i.time >= query.since.timestamp()
+    if query.until:
+        yield i.time <= query.until.timestamp()
+
+
+def _telling(text: str) -> list[str]:
+    """Let a question be asked whole. Words that say little count only if there are no others."""
+    return (_subject(text) or list(dict.fromkeys(fulltext.words(text))))[:MOST_WORDS]
+
+
+def _subject(text: str) -> list[str]:
+    return [word for word in dict.fromkeys(fulltext.words(text)) if word not in _IDLE]
+
+
+def _best_first(scores: dict[int, float]) -> list[int]:
+    return sorted(scores, key=lambda seq: (-scores[seq], -seq))

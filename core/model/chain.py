@@ -10,7 +10,7 @@ import json
 import secrets
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from core.model.entries import Entry
 
@@ -27,6 +27,17 @@ class Link(NamedTuple):
     hash: str
     facts: str
     texts: str
+
+
+class Sealed(Protocol):
+    """A link, or a row that holds one."""
+
+    @property
+    def hash(self) -> str: ...
+    @property
+    def facts(self) -> str: ...
+    @property
+    def texts(self) -> str: ...
 
 
 def digest(text: str) -> str:
@@ -50,7 +61,18 @@ def seal(facts: Mapping[str, object], texts: Mapping[str, Written]) -> Link:
     return Link(digest(body), body, compact(salted))
 
 
-def unseal(link: Link) -> Entry:
+def unseal(link: Sealed) -> Entry:
+    return Entry.model_validate(opened(link))
+
+
+def authors(link: Sealed, *names: str) -> list[str]:
+    """List whose words are in some of a link's texts."""
+    digests = json.loads(link.facts)["texts"]
+    return sorted({who for name in names if name in digests for who in digests[name]["by"]})
+
+
+def opened(link: Sealed) -> dict[str, Any]:
+    """Give the fields of a link's entry."""
     facts: dict[str, Any] = json.loads(link.facts)
     kept = json.loads(link.texts)
     texts = {name: kept[name]["text"] if name in kept else ERASED for name in facts.pop("texts")}
@@ -66,4 +88,4 @@ def unseal(link: Link) -> Entry:
         "dissent": [{"person": who, "words": words} for who, words in family("dissent").items()],
         "document": documents[0] if documents else None,
     }
-    return Entry.model_validate(facts | texts | grouped | {"hash": link.hash})
+    return facts | texts | grouped | {"hash": link.hash}

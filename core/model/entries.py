@@ -46,5 +46,8 @@ class Entry(Value):
     shown_hash: str | None = None
     action_hash: str | None = None
     link: str = ""
+    # The entry that this one replaces or, if its kind is `reopened`, takes up again.
     supersedes: int | None = None
+    # If its kind is `erasure`: the person whose text was erased from the entries before it.
+    erased: str | None = None
     hash: str

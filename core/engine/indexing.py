@@ -1,0 +1,66 @@
+"""Keeping the search index in step with the log."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from core.engine.transaction import Tx
+from core.store import fulltext
+from core.store.tables import LogEntry
+
+BATCH = 500
+e = LogEntry.columns()
+
+
+def add(tx: Tx, row: LogEntry) -> None:
+    facts = json.loads(row.facts)
+    fulltext.add(tx, filters_of(row, facts), _parts(facts, json.loads(row.texts)))
+
+
+def rebuild(tx: Tx) -> None:
+    fulltext.remove(tx)
+    for rows in batches(tx):
+        for row in rows:
+            add(tx, row)
+    fulltext.compact(tx)
+
+
+def batches(tx: Tx, *where: Any) -> Iterator[list[LogEntry]]:
+    """Read the log in order, with no cursor left open while the caller writes."""
+    last = 0
+    while rows := tx.all(LogEntry, e.seq > last, *where, order=e.seq, limit=BATCH):
+        yield rows
+        last = rows[-1].seq
+
+
+def filters_of(row: LogEntry, facts: Mapping[str, Any]) -> dict[str, Any]:
+    people = dict.fromkeys(filter(None, [*facts.get("decided_by", ()), facts.get("asked_by")]))
+    return {
+        "seq": row.seq,
+        "listed": row.listed,
+        "channel": row.channel,
+        "token_id": row.token_id,
+        "time": row.time.timestamp(),
+        **{name: facts.get(name) for name in ("level", "status", "project")},
+        "unanswered": facts.get("via") in ("timer", "override") and not facts.get("decided_by"),
+        "people": f" {' '.join(people)} ",
+    }
+
+
+def _parts(facts: Mapping[str, Any], texts: Mapping[str, Mapping[str, str]]) -> fulltext.Parts:
+    def of(*families: str) -> list[str]:
+        return [
+            kept["text"]
+            for family in families
+            for name, kept in texts.items()
+            if name.partition(".")[0] == family
+        ]
+
+    # A button's label is no word of theirs, and would match every approval.
+    said = of("response") if facts.get("via") == "reply" else []
+    labels = filter(None, (facts.get(name) for name in ("name", "project", "agent")))
+    return fulltext.Parts(
+        title=" ".join(of("title")),
+        outcome=" ".join(of("choice", "alternative", "reason")),
+        rest=" ".join([*labels, *said, *of("dissent", "details", "document")]),
+    )
