@@ -1,0 +1,86 @@
+"""`methods.csv`, as editors and spreadsheets save it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+from core.model.cards import File
+from core.model.errors import RefusedError
+from core.model.methods import COLUMNS, Catalogue, Method, from_cells
+
+SEPARATORS = ",;\t|"
+ALIASES = {"id": "num", "number": "num", "name": "method_name", "method": "method_name"}
+# A title, a note or Excel's `sep=;` may stand above the header.
+ROWS_TO_THE_HEADER = 30
+
+Rows = Iterator[tuple[int, list[str]]]
+
+
+def read_catalogue(file: File) -> Catalogue:
+    header, rows = _find_header(file)
+    methods: dict[int, tuple[int, Method]] = {}
+    for line, cells in rows:
+        if list(map(_column, cells)) == header:
+            continue
+        try:
+            method = _method(header, cells)
+            if method.id in methods:
+                raise ValueError(f"the id {method.id} is also on line {methods[method.id][0]}")
+        except ValueError as error:
+            raise RefusedError(f"{file.name}, line {line}: {error}") from error
+        methods[method.id] = line, method
+    if not methods:
+        raise RefusedError(f"{file.name} has a header and no methods")
+    return Catalogue(methods=tuple(method for _, method in methods.values()))
+
+
+def _method(header: list[str], cells: list[str]) -> Method:
+    width = max(index for index, name in enumerate(header, 1) if name)
+    if any(cell.strip() for cell in cells[len(header) :]):
+        raise ValueError(
+            f"{len(cells)} fields where the header has {width}: put quotes round text with commas"
+        )
+    if absent := [name for name in COLUMNS if header.index(name) >= len(cells)]:
+        raise ValueError(f"{len(cells)} of {width} fields: {absent[0]} is missing")
+    return from_cells(dict(zip(header, cells, strict=False)))
+
+
+def _find_header(file: File) -> tuple[list[str], Rows]:
+    """The separator is the one that makes a row into the header."""
+    nearest: tuple[int, list[str]] = (1, list(COLUMNS))
+    lines = io.StringIO(file.text, newline="").readlines()
+    for index, line in enumerate(lines[:ROWS_TO_THE_HEADER]):
+        for separator in SEPARATORS:
+            header = [_column(cell) for cell in line.split(separator)]
+            missing = [column for column in COLUMNS if column not in header]
+            if not missing:
+                if twice := next((one for one in COLUMNS if header.count(one) > 1), None):
+                    raise RefusedError(f"{file.name}, line {index + 1}: two columns are {twice}")
+                return header, _rows(file.name, lines, index + 1, separator)
+            if len(missing) < len(nearest[1]):
+                nearest = index + 1, missing
+    raise RefusedError(
+        f"{file.name}, line {nearest[0]}: the header lacks {', '.join(nearest[1])}. "
+        f"It should be {','.join(COLUMNS)}"
+    )
+
+
+def _rows(name: str, lines: list[str], above: int, separator: str) -> Rows:
+    """Give each row that is not empty, with the line on which it starts."""
+    reader = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True, strict=True)
+    start = above + 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                yield start, cells
+            start = above + reader.line_num + 1
+    except csv.Error as error:
+        raise RefusedError(
+            f"{name}, line {start}: a quote is not closed where its field ends"
+        ) from error
+
+
+def _column(written: str) -> str:
+    name = "_".join(re.findall(r"[^\W_]+", written.casefold()))
+    return ALIASES.get(name, name)

@@ -1,0 +1,306 @@
+"""What Verify and Discover share: the routing, the choice of methods, and the way back.
+
+inline methods -> quick -> Full or Done -> (full) -> the ending
+none           -> full                            -> the ending
+the ending     -> Apply changes | Return to menu | Continue exploring -> pick -> the ending
+"""
+
+from functools import lru_cache
+from typing import Self
+
+from core.flows.consult import consult
+from core.flows.examine.picking import Pick, catalogue_of, choose
+from core.model.cards import Card, Field, File, Form, Input, Text, bold, cut, joined
+from core.model.checkpoints import Ask, Option
+from core.model.documents import Change, Place, changed, compatible, difference, locate, replacing
+from core.model.errors import RefusedError
+from core.model.jobs import ModelOutput
+from core.model.methods import ROLES, Method, Mode, inline_methods, role_of
+from core.model.outline import Outline
+from core.model.steps import (
+    Answered,
+    Call,
+    Contributed,
+    Done,
+    Say,
+    Scene,
+    Signal,
+    Started,
+    State,
+    Step,
+)
+
+# It is parsed inside a transaction.
+LONGEST_CONTENT = 200_000
+MOST_INLINE = 12
+
+FULL = Option(key="full", label="Full", shortcut="F", about="Runs the full workflow.")
+DONE = Option(key="done", label="Done", shortcut="N", style="primary", about="Goes no deeper.")
+APPLY = Option(
+    key="apply",
+    label="Apply changes",
+    style="primary",
+    words=("apply",),
+    about="Makes the changes shown.",
+)
+QUOTE = Input(key="quote", label="Words in the text", hint="A few will do.", required=True)
+WRITE = Option(
+    key="write",
+    label="Add a change",
+    closes=False,
+    about="Lets you write a change, and shows it before it is made.",
+    form=Form(
+        title="Write a change",
+        submit="Show it",
+        inputs=(QUOTE.but(label="Replace these words", hint=""), Input(key="new", label="With")),
+    ),
+)
+EXPLORE = Option(
+    key="explore",
+    label="Continue exploring",
+    words=("continue", "explore"),
+    about="Picks more methods.",
+)
+RETURN = Option(
+    key="return", label="Return to menu", words=("return",), about="Ends, and changes nothing."
+)
+RUN = Option(key="run", label="Run these", style="primary", words=("run",), about="Uses them.")
+CHOOSE = Option(
+    key="choose",
+    label="Choose again",
+    closes=False,
+    words=("choose",),
+    about="Takes a role, a category, a list, or method ids.",
+    form=Form(
+        title="Choose methods",
+        submit="Choose",
+        inputs=(
+            Input(
+                key="pick",
+                label="Role, category, list or ids",
+                hint="technical, risk, primary, or 70 73",
+                required=True,
+                multiline=False,
+            ),
+        ),
+    ),
+)
+BACK = Option(key="back", label="Back", about="Runs none.")
+
+outline_of = lru_cache(maxsize=32)(Outline)
+
+
+class Examination(State):
+    files: tuple[File, ...]
+    # By a session, which takes the changed text back. Otherwise it is posted.
+    called: bool = False
+    task: str = ""
+    # The methods asked for, as written.
+    pick: str = ""
+    quick: bool = False
+    # What the run waits for, when that is the model.
+    stage: str = ""
+    methods: tuple[Method, ...] = ()
+    used: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
+
+    @property
+    def mode(self) -> Mode:
+        raise NotImplementedError
+
+    def run(self, methods: tuple[Method, ...], scene: Scene) -> Step:
+        """Work through methods, and then come to `results`."""
+        raise NotImplementedError
+
+    def full(self, scene: Scene) -> Step:
+        raise NotImplementedError
+
+    def work(self, event: Signal, scene: Scene) -> Step:
+        """Take an event that is this mode's own."""
+        raise NotImplementedError
+
+    def findings(self) -> Card:
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        raise NotImplementedError
+
+    def notes(self) -> list[dict[str, object]]:
+        return []
+
+    def wind_up(self, scene: Scene) -> Step:
+        """Follow Done after a quick run."""
+        return self.ending(scene, brief=True)
+
+    def step(self, event: Signal, scene: Scene) -> Step:
+        match event:
+            case Started():
+                return self._route(scene)
+            case Answered(option=FULL.key):
+                return self.but(quick=False)._full_or_warning(scene)
+            case Answered(option=DONE.key):
+                return self.but(quick=False).wind_up(scene)
+            case Answered(option=EXPLORE.key):
+                return self._offer(f"role {self.role_named}", scene)
+            case Contributed(option=CHOOSE.key):
+                return self._offer(event.values["pick"], scene)
+            case Answered(option=RUN.key):
+                return self.run(self.methods, scene)
+            case Answered(option=BACK.key):
+                return self.wind_up(scene)
+            case Contributed(option=WRITE.key):
+                place = self.place_of(event.values["quote"], unique=True)
+                return self.proposing(replacing(place, event.values.get("new", ""))).ending(scene)
+            case Answered(option=APPLY.key | RETURN.key):
+                return self._leave(event)
+        return self.work(event, scene)
+
+    def status(self) -> str:
+        return f"{self.mode.title()} on {self.subject}"
+
+    @property
+    def subject(self) -> str:
+        return cut(self.files[0].name, 60) if len(self.files) == 1 else f"{len(self.files)} files"
+
+    @property
+    def outlines(self) -> list[Outline]:
+        return [outline_of(file) for file in self.files]
+
+    @property
+    def role_named(self) -> str:
+        return role_of(self.outlines[0])
+
+    def find(self, quote: str) -> Place | None:
+        return locate(quote, (outline.content for outline in self.outlines))
+
+    def place_of(self, quote: str, *, unique: bool = False) -> Place:
+        place = self.find(quote)
+        if place is None:
+            raise RefusedError(
+                f"“{cut(quote.strip(), 60)}” is not in {self.subject}. Quote it exactly."
+            )
+        if unique and not place.unique:
+            raise RefusedError(
+                "Those words come more than once. Quote more, so I change the right ones."
+            )
+        return place
+
+    def proposing(self, *changes: Change) -> Self:
+        return self.but(changes=compatible([*self.changes, *changes]))
+
+    def using(self, methods: tuple[Method, ...]) -> Self:
+        return self.but(methods=methods, used=(*self.used, *(method.name for method in methods)))
+
+    def is_cut(self, scene: Scene) -> bool:
+        return len(self._material()) > scene.policy.model_context
+
+    def ask_model(
+        self, scene: Scene, output: type[ModelOutput], orders: str, doing: str, **parts: str
+    ) -> Call:
+        """Give the model the content, and other `parts` by name."""
+        parts = {"task": self.task, **parts, "content": self._material()}
+        longest = scene.policy.model_context
+        material = "\n\n".join(
+            f"{name.upper()}\n{text[:longest]}" for name, text in parts.items() if text
+        )
+        return consult(scene, output, orders, material, doing, 800 if self.quick else 2500)
+
+    def results(self, scene: Scene) -> Step:
+        if not self.quick:
+            return self.ending(scene)
+        return self.menu("quick", self.findings(), (FULL, DONE), scene)
+
+    def ending(self, scene: Scene, *, brief: bool = False) -> Step:
+        """Offer the changes. It is `brief` when the findings are on the card just above."""
+        card = Card(title=self.summary()) if brief else self.findings()
+        if shown := difference(self.files, self._changed()):
+            # One file's name is on the card already.
+            shown = shown.split("\n", 2)[2] if len(self.files) == 1 else shown
+            card = card.but(details=shown, lead=("Apply changes makes the difference shown.",))
+            options: tuple[Option, ...] = (APPLY, WRITE, EXPLORE, RETURN)
+        else:
+            card = card.but(lead=("No change is proposed. Apply changes lets you write one.",))
+            options = (WRITE.but(label=APPLY.label), EXPLORE, RETURN.but(style="primary"))
+        return self.menu("ending", card, options, scene)
+
+    def menu(self, step: str, card: Card, options: tuple[Option, ...], scene: Scene) -> Step:
+        card = card.but(label=f"{self.mode.title()} · {self.subject}")
+        return Step(
+            self, Ask(step=step, card=card, options=options, remind=scene.settings.session_idle)
+        )
+
+    def sheet(self, step: str, card: Card, options: tuple[Option, ...], scene: Scene) -> Ask:
+        return Ask(
+            step=step,
+            kind="sheet",
+            card=card,
+            options=options,
+            audience="participants",
+            remind=scene.settings.session_idle,
+        )
+
+    def _route(self, scene: Scene) -> Step:
+        if self.pick:
+            pick = choose(self.pick, self.mode, scene)
+            return self._offer(self.pick, scene) if pick.warning else self.run(pick.methods, scene)
+        written = (pair for outline in self.outlines for pair in inline_methods(outline))
+        inline = tuple(dict.fromkeys(method for mode, method in written if mode == self.mode))
+        if len(inline) > MOST_INLINE:
+            raise RefusedError(
+                f"That is {len(inline)} inline methods, and {MOST_INLINE} is the most."
+            )
+        return self.but(quick=True).run(inline, scene) if inline else self._full_or_warning(scene)
+
+    def _full_or_warning(self, scene: Scene) -> Step:
+        if self.role_named in ROLES:
+            return self.full(scene)
+        return self._offer(f"role {self.role_named}", scene)
+
+    def _offer(self, written: str, scene: Scene) -> Step:
+        pick = choose(written, self.mode, scene, self.used)
+        card = _pick_card(pick, scene)
+        return self.but(methods=pick.methods).menu("pick", card, (RUN, CHOOSE, BACK), scene)
+
+    def _material(self) -> str:
+        contents = (outline.content for outline in self.outlines)
+        return "\n\n".join(f"File {file.name}:\n{file.text}" for file in contents)
+
+    def _changed(self) -> list[File]:
+        return [changed(file, self.changes) for file in self.files]
+
+    def _leave(self, event: Answered) -> Step:
+        files = self._changed() if event.option == APPLY.key else list(self.files)
+        if not self.called:
+            new = [file for file in files if file not in self.files]
+            return Step(
+                self, Done(), [Say(Card(body=("With the changes:",), file=file)) for file in new]
+            )
+        outcome = {
+            "text": files[0].text,
+            "summary": f"{self.mode.title()}: {self.summary()}",
+            "notes": self.notes(),
+            "by": event.answer.by and event.answer.by.model_dump(),
+        }
+        return Step(self, Done(outcome))
+
+
+def _pick_card(pick: Pick, scene: Scene) -> Card:
+    catalogue = catalogue_of(scene)
+    lines: list[Text] = [(f"{method.id} ", bold(method.name)) for method in pick.methods]
+    choices = {"Roles": ROLES, "Categories": catalogue.categories, "Lists": catalogue.lists}
+    warning: list[Text] = [(f"⚠️ {pick.warning}",)] if pick.warning else []
+    return Card(
+        title=f"Methods from {pick.title}",
+        body=joined([*warning, *lines], "\n"),
+        fields=tuple(
+            Field(name=name, text=(", ".join(names),)) for name, names in choices.items() if names
+        ),
+    )
+
+
+def described(methods: tuple[Method, ...]) -> str:
+    """Write methods for the model, which names each by its number here."""
+    return "\n".join(
+        f"{number}. {method.name}: {method.description} ({method.output_pattern})"
+        for number, method in enumerate(methods, 1)
+    )

@@ -1,0 +1,282 @@
+"""Discover. It asks and waits, and never answers for the team."""
+
+from typing import ClassVar, Self
+
+from core.flows.consult import answer_of
+from core.flows.examine import questions, rules
+from core.flows.examine.base import Examination, described
+from core.flows.examine.picking import catalogue_of
+from core.model.base import Value, counted
+from core.model.cards import Card, Field, File, Form, Input, Text, cut, joined, named, note
+from core.model.checkpoints import Option
+from core.model.documents import Change, replacing
+from core.model.methods import ROLES, Method, Mode
+from core.model.people import Person
+from core.model.steps import (
+    Answered,
+    ChildDone,
+    Contributed,
+    Said,
+    Say,
+    Scene,
+    Signal,
+    Step,
+    Stopped,
+    Tell,
+)
+
+A_DIRECTION = 2
+MOST_SORTED = 4
+HARDEST = "The hardest question"
+NEXT = Option(key="next", label="Done", style="primary", words=("next",), about="Moves on.")
+ANSWER = Option(
+    key="answer",
+    label="Answer",
+    closes=False,
+    about="Opens a form. A reply in the thread does as well.",
+    form=Form(title="Your answer", inputs=(Input(key="text", label="Answer", required=True),)),
+)
+REST = Option(key="rest", label="Skip the rest", about="Leaves out the remaining methods.")
+DIRECTIONS = (
+    Option(key="discover", label="Discover", about="Looks for assumptions and deeper needs."),
+    Option(key="challenge", label="Challenge", about="Argues against it."),
+    Option(key="enrich", label="Enrich", about="Looks for more options."),
+)
+FINISH = Option(key="finish", label="Finish", words=("done",), about="Asks one last question.")
+
+
+class Round(Value):
+    title: str
+    about: str = ""
+    questions: tuple[str, ...]
+
+
+class Heard(Value):
+    round: str
+    by: Person
+    text: str
+
+
+class Discover(Examination):
+    flow: ClassVar[str] = "discover"
+    listens: ClassVar[bool] = True
+
+    # The first is on the card.
+    rounds: tuple[Round, ...] = ()
+    asked: tuple[Round, ...] = ()
+    heard: tuple[Heard, ...] = ()
+    proposals: tuple[str, ...] = ()
+    # The addition that writes the answers into a document that was attached.
+    addition: Change | None = None
+
+    @property
+    def mode(self) -> Mode:
+        return "discover"
+
+    def full(self, scene: Scene) -> Step:
+        if not scene.has_model:
+            return self._sorted(None, scene)
+        call = self.ask_model(
+            scene, questions.DiscoverSorting, questions.SORT, "Sorting the content"
+        )
+        return Step(self.but(stage="sort"), call)
+
+    def run(self, methods: tuple[Method, ...], scene: Scene) -> Step:
+        state = self.using(methods)
+        if not scene.has_model:
+            return state._asking(None, scene)
+        call = self.ask_model(
+            scene,
+            questions.DiscoverQuestions,
+            questions.ASK,
+            "Writing questions",
+            methods=described(methods),
+            asked=self._transcript(),
+        )
+        return Step(state.but(stage="ask"), call)
+
+    def wind_up(self, scene: Scene) -> Step:
+        if not scene.has_model:
+            return self._hardest(None, scene)
+        doing = "Looking for the hardest question"
+        call = self.ask_model(
+            scene, questions.DiscoverHardest, questions.HARDEST, doing, asked=self._transcript()
+        )
+        return Step(self.but(stage="hardest"), call)
+
+    def work(self, event: Signal, scene: Scene) -> Step:
+        match event:
+            case Said(turn) if not turn.author.is_bot:
+                return Step(self._hearing(turn.author, turn.text))
+            case Contributed():
+                state = self._hearing(event.by, event.values["text"])
+                return Step(state, effects=[Tell(note("Noted. It will be in the summary."))])
+            case Answered(option=NEXT.key | REST.key):
+                return self._move_on(event.option == REST.key, scene)
+            case Answered(option=FINISH.key):
+                return self.wind_up(scene)
+            case Answered():
+                return self.run(self._towards(event.option, scene), scene)
+            case ChildDone():
+                return self._told_by_model(event, scene)
+            case Stopped() if self.heard:
+                file = File(name="discover.md", text=self._written())
+                return Step(self, effects=[Say(Card(body=("Your answers so far:",), file=file))])
+        return Step(self)
+
+    def summary(self) -> str:
+        asked = sum(len(one.questions) for one in self.asked)
+        return f"{counted(len(self.heard), 'answer')} to {counted(asked, 'question')}"
+
+    def findings(self) -> Card:
+        said: list[Text] = [(named(one.by), f": “{one.text}”") for one in self.heard]
+        answered = {one.round for one in self.heard}
+        parts = {
+            "In your words": joined(said, "\n"),
+            "Proposed by the model": joined(self.proposals, "\n"),
+            "Left open": joined(
+                dict.fromkeys(one.title for one in self.asked if one.title not in answered)
+            ),
+        }
+        fields = tuple(Field(name=name, text=text) for name, text in parts.items() if text)
+        return Card(title=self.summary(), fields=fields)
+
+    def notes(self) -> list[dict[str, object]]:
+        return [
+            {"author": one.by.model_dump(), "text": f"{one.round}: {one.text}"}
+            for one in self.heard
+        ]
+
+    def _told_by_model(self, event: ChildDone, scene: Scene) -> Step:
+        match self.stage:
+            case "sort":
+                return self._sorted(answer_of(event, questions.DiscoverSorting), scene)
+            case "ask":
+                return self._asking(answer_of(event, questions.DiscoverQuestions), scene)
+            case "hardest":
+                return self._hardest(answer_of(event, questions.DiscoverHardest), scene)
+        return self._summed_up(answer_of(event, questions.DiscoverProposals), scene)
+
+    def _sorted(self, answer: questions.DiscoverSorting | None, scene: Scene) -> Step:
+        if answer is None:
+            clear, unclear, missing = rules.sort(self.outlines)
+        else:
+            clear = [one.about for one in answer.clear if self.find(one.quote)]
+            unclear = [
+                f"{one.about}: “{cut(place.text, 100)}”"
+                for one in answer.unclear
+                if (place := self.find(one.quote))
+            ]
+            missing = list(answer.missing)
+        fields = tuple(
+            Field(name=name, text=(_some(items),))
+            for name, items in (("Clear", clear), ("Unclear", unclear), ("Missing", missing))
+        )
+        caveat = "Sorted by the model." if answer else "Sorted by its wording alone."
+        if answer and self.is_cut(scene):
+            caveat += " The end was too long for it to read."
+        card = Card(title="Where do you want to dig?", fields=fields, notes=((caveat,),))
+        return self.menu("direction", card, (*DIRECTIONS, FINISH), scene)
+
+    def _towards(self, direction: str, scene: Scene) -> tuple[Method, ...]:
+        catalogue = catalogue_of(scene)
+        role = self.role_named if self.role_named in ROLES else "general"
+        methods = catalogue.in_categories(questions.DIRECTIONS.get(direction, ()), "discover")
+        methods = methods or catalogue.for_role(role, "discover")
+        return tuple(sorted(methods, key=lambda one: self.used.count(one.name))[:A_DIRECTION])
+
+    def _asking(self, answer: questions.DiscoverQuestions | None, scene: Scene) -> Step:
+        written = {one.method: one.questions for one in answer.methods} if answer else {}
+        rounds = []
+        for number, method in enumerate(self.methods, 1):
+            # Anything but a question would be the model answering for the team.
+            asked = tuple(cut(one, 300) for one in written.get(number, ()) if _is_question(one))[:3]
+            asked = asked if len(asked) > 1 else questions.own_questions(method)
+            rounds.append(Round(title=method.name, about=method.description, questions=asked))
+        return self.but(rounds=tuple(rounds))._show(scene)
+
+    def _hardest(self, answer: questions.DiscoverHardest | None, scene: Scene) -> Step:
+        asked = {question for one in self.asked for question in one.questions}
+        own = [cut(answer.question, 400)] if answer and _is_question(answer.question) else []
+        question = next((one for one in (*own, *questions.HARD) if one not in asked), None)
+        if question is None:
+            return self._summed_up(None, scene)
+        return self.but(rounds=(Round(title=HARDEST, questions=(question,)),))._show(scene)
+
+    def _show(self, scene: Scene) -> Step:
+        current, *later = self.rounds
+        card = Card(
+            label=f"Discover · {self.subject}"
+            + (f" · {len(later)} more after this" if later else ""),
+            title=current.title,
+            body=("\n".join(f"• {question}" for question in current.questions),),
+            lead=("Reply here, then say done.",),
+            notes=((current.about,),) if current.about else (),
+        )
+        options = (NEXT, ANSWER, REST) if later else (NEXT, ANSWER)
+        return Step(
+            self.but(asked=(*self.asked, current)), self.sheet("questions", card, options, scene)
+        )
+
+    def _hearing(self, by: Person, text: str) -> Self:
+        """What is said between two cards belongs to the questions last asked."""
+        title = self.asked[-1].title if self.asked else "Before the questions"
+        return self.but(heard=(*self.heard, Heard(round=title, by=by, text=text.strip())))
+
+    def _move_on(self, skipping: bool, scene: Scene) -> Step:
+        state = self.but(rounds=() if skipping else self.rounds[1:])
+        if state.rounds:
+            return state._show(scene)
+        if self.rounds[0].title != HARDEST:
+            if self.quick:
+                return state.results(scene)
+            card = Card(title="Where next?", body=(f"{state.summary()} so far.",))
+            return state.menu("direction", card, (*DIRECTIONS, FINISH), scene)
+        if not (scene.has_model and self.heard):
+            return state._summed_up(None, scene)
+        call = self.ask_model(
+            scene,
+            questions.DiscoverProposals,
+            questions.PROPOSE,
+            "Summing up",
+            answers=self._transcript(),
+        )
+        return Step(state.but(stage="propose"), call)
+
+    def _summed_up(self, answer: questions.DiscoverProposals | None, scene: Scene) -> Step:
+        state = self
+        for one in answer.proposals[:3] if answer else ():
+            place = self.find(one.quote or "")
+            if one.quote and not place:
+                continue
+            state = state.but(proposals=(*state.proposals, cut(one.proposal, 300)))
+            if place and place.unique and one.replacement:
+                state = state.proposing(replacing(place, one.replacement))
+        # A session is handed the answers as notes, each under its author's name.
+        if self.heard and not self.called:
+            file = self.files[0]
+            gap = "\n" if file.text.endswith("\n") else "\n\n"
+            end = len(file.text)
+            addition = Change(file=file.name, start=end, end=end, text=gap + self._written())
+            others = (change for change in state.changes if change != self.addition)
+            state = state.but(changes=(*others, addition), addition=addition)
+        return state.ending(scene)
+
+    def _transcript(self) -> str:
+        asked = (question for one in self.asked for question in one.questions)
+        return "\n".join([*asked, *(f"Answer ({one.round}): {one.text}" for one in self.heard)])
+
+    def _written(self) -> str:
+        lines = (
+            f"- {one.round}, {one.by.label}: {' '.join(one.text.split())}" for one in self.heard
+        )
+        return "## In the team’s words\n\n" + "\n".join(lines) + "\n"
+
+
+def _is_question(text: str) -> bool:
+    return text.strip().endswith(("?", "？", "؟"))
+
+
+def _some(items: list[str]) -> str:
+    more = [f"and {len(items) - MOST_SORTED} more"] if len(items) > MOST_SORTED else []
+    return "\n".join([*(cut(item, 160) for item in items[:MOST_SORTED]), *more]) or "Nothing found."

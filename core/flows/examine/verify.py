@@ -1,0 +1,304 @@
+"""Verify. No verdict counts without a quote that is really in the content."""
+
+from collections import Counter
+from typing import ClassVar, Self
+
+from core.flows.consult import answer_of
+from core.flows.examine import rules, verdicts
+from core.flows.examine.base import QUOTE, Examination, described
+from core.flows.examine.picking import A_ROUND, catalogue_of
+from core.flows.examine.verdicts import Check, Evidence, Trace, Verdict
+from core.model.base import counted
+from core.model.cards import Card, Field, Form, Input, cut, italic
+from core.model.checkpoints import Option
+from core.model.documents import replacing
+from core.model.methods import ROLES, Method, Mode
+from core.model.steps import ChildDone, Conclude, Contributed, Scene, Signal, Step
+
+VERDICTS: dict[str, Verdict] = {"pass": "PASS", "warn": "WARN", "fail": "FAIL"}
+FAULT = (
+    QUOTE.but(hint="A few will do. If something is missing, the heading where it belongs."),
+    Input(key="finding", label="What is wrong?", required=True),
+    Input(key="fix", label="How would you fix it?"),
+    Input(
+        key="new", label="Replace the quoted words with", hint="Optional. Shown before it is made."
+    ),
+)
+
+
+class Verify(Examination):
+    flow: ClassVar[str] = "verify"
+
+    thorough: bool = False
+    checks: tuple[Check, ...] = ()
+    traces: tuple[Trace, ...] = ()
+    # Why each method was picked, by its name.
+    risks: tuple[tuple[str, str], ...] = ()
+    # What was not checked, and why.
+    unchecked: tuple[tuple[str, str], ...] = ()
+    # The methods that people have yet to rate.
+    to_rate: tuple[Method, ...] = ()
+
+    @property
+    def mode(self) -> Mode:
+        return "verify"
+
+    def full(self, scene: Scene) -> Step:
+        state = self.but(thorough=True)
+        if not scene.has_model:
+            return state._plan_by_rule(scene)
+        listed = "\n".join(f"{one.id}. {one.name}" for one in self._candidates(scene))
+        thread = "" if self.task else "\n".join(turn.text for turn in scene.turns()[:5])
+        doing = "Tracing the requirements"
+        call = self.ask_model(
+            scene, verdicts.VerifyPlan, verdicts.PLAN, doing, thread=thread, methods=listed
+        )
+        return Step(state.but(stage="plan"), call)
+
+    def run(self, methods: tuple[Method, ...], scene: Scene) -> Step:
+        again = {method.name for method in methods}
+        state = self.using(methods).but(
+            unchecked=tuple(one for one in self.unchecked if one[0] not in again)
+        )
+        if not scene.has_model:
+            return state._by_rules_and_people(scene)
+        doing = f"Checking with {counted(len(methods), 'method')}"
+        call = self.ask_model(
+            scene, verdicts.VerifyChecks, verdicts.CHECK, doing, methods=described(methods)
+        )
+        return Step(state.but(stage="check"), call)
+
+    def work(self, event: Signal, scene: Scene) -> Step:
+        match event:
+            case ChildDone() if self.stage == "plan":
+                return self._planned(answer_of(event, verdicts.VerifyPlan), scene)
+            case ChildDone() if self.stage == "check":
+                return self._judged(answer_of(event, verdicts.VerifyChecks), scene)
+            case ChildDone():
+                return self._doubted(answer_of(event, verdicts.VerifySelfCheck)).results(scene)
+            case Contributed():
+                return self._rated(event, scene)
+        return Step(self)
+
+    def summary(self) -> str:
+        untraced = sum(trace.evidence is None for trace in self.traces)
+        parts = [
+            verdicts.tally(self.checks),
+            f"{counted(untraced, 'requirement')} not found" if untraced else "",
+            f"{len(self.unchecked)} not checked" if self.unchecked else "",
+        ]
+        return ", ".join(filter(None, parts)) or "Nothing checked"
+
+    def findings(self) -> Card:
+        several = len(self.files) > 1
+        fields = verdicts.check_fields(self.checks, name_files=several)
+        if self.traces:
+            fields.append(verdicts.trace_field(self.traces, name_files=several))
+        gaps = [f"{what}: {why}" for what, why in self.unchecked] + self._blind_spots()
+        fields.append(Field(name="Not checked", text=("\n".join(gaps),)))
+        return Card(title=self.summary(), fields=tuple(fields))
+
+    def _blind_spots(self) -> list[str]:
+        """Check the review itself, as far as code can."""
+        spots = []
+        passes = Counter(check.evidence for check in self.checks if check.verdict == "PASS")
+        if (most := max(passes.values(), default=0)) > 1:
+            spots.append(f"{most} passes rest on the same quote.")
+        cited = [one.evidence for one in (*self.checks, *self.traces) if one.evidence]
+        uncited = [
+            section.title
+            for outline in self.outlines
+            for section in outline.sections
+            if section.level > 1
+            and not any(
+                one.file == outline.file.name and section.line <= one.line <= section.end
+                for one in cited
+            )
+        ]
+        if uncited:
+            spots.append(f"No evidence comes from: {cut(', '.join(uncited), 120)}")
+        return spots or ["Anything that these methods do not look for."]
+
+    def _missing(self, what: str, why: str) -> Self:
+        return self.but(unchecked=tuple((dict(self.unchecked) | {what: why}).items()))
+
+    def _adding(self, check: Check) -> Self:
+        return self.but(checks=(*(one for one in self.checks if one.method != check.method), check))
+
+    # The full workflow's plan: requirements, and methods for the risks.
+
+    def _candidates(self, scene: Scene) -> list[Method]:
+        methods = catalogue_of(scene).methods
+        return [one for one in methods if "verify" in one.modes and one.name not in self.used]
+
+    def _plan_by_rule(self, scene: Scene) -> Step:
+        state = self.but(traces=rules.trace(self.task, self.outlines))
+        if any(trace.evidence for trace in state.traces):
+            state = state._missing(
+                "Whether the traced lines meet the requirements", "matched by words only"
+            )
+        found = rules.for_risks(self.outlines, catalogue_of(scene))[:2]
+        return state._run_for([(f"it mentions “{word}”", method) for word, method in found], scene)
+
+    def _planned(self, plan: verdicts.VerifyPlan | None, scene: Scene) -> Step:
+        if plan is None:
+            return self._plan_by_rule(scene)
+        traces = []
+        for one in plan.requirements[: rules.MOST_REQUIREMENTS]:
+            place = self.find(one.quote or "")
+            evidence = Evidence.at(place) if place else None
+            traces.append(Trace(requirement=cut(one.requirement, 90), evidence=evidence))
+        known = {method.id: method for method in self._candidates(scene)}
+        risks = [(one.risk, known[one.method]) for one in plan.risks if one.method in known]
+        return self.but(traces=tuple(traces))._run_for(risks, scene)
+
+    def _run_for(self, risks: list[tuple[str, Method]], scene: Scene) -> Step:
+        """Take the methods for the risks, and make up the round from the document's role."""
+        state = self.but(risks=tuple((method.name, cut(why, 120)) for why, method in risks))
+        if not self.traces:
+            state = state._missing("Fit with the requirements", "none are stated")
+        role = self.role_named if self.role_named in ROLES else "general"
+        wanted = [*(method for _, method in risks), *catalogue_of(scene).for_role(role, "verify")]
+        fresh = [method for method in dict.fromkeys(wanted) if method.name not in self.used]
+        return state.run(tuple((fresh or wanted)[:A_ROUND]), scene)
+
+    # With a model.
+
+    def _judged(self, answer: verdicts.VerifyChecks | None, scene: Scene) -> Step:
+        if answer is None:
+            return self._by_rules_and_people(scene)
+        state = self
+        if self.is_cut(scene):
+            state = state._missing("The end of the content", "it is too long for the model")
+        for number, method in enumerate(self.methods, 1):
+            state = state._weigh(method, [one for one in answer.checks if one.method == number])
+        if not (state.thorough and state.checks):
+            return state.results(scene)
+        review = "\n".join(
+            f"{number}. {one.method}: {one.verdict}. {one.finding} Quote: {one.evidence.quote}"
+            for number, one in enumerate(state.checks, 1)
+        )
+        doing = "Checking the review itself"
+        call = self.ask_model(
+            scene, verdicts.VerifySelfCheck, verdicts.SELF_CHECK, doing, checks=review
+        )
+        return Step(state.but(stage="self-check"), call)
+
+    def _weigh(self, method: Method, judgements: list[verdicts.Judgement]) -> Self:
+        """Take the worst verdict that has real evidence. A model cannot pass what a rule faults."""
+        order = list(verdicts.MARKS)
+        proven = [(one, place) for one in judgements if (place := self.find(one.quote))]
+        best = min(proven, key=lambda pair: order.index(pair[0].verdict), default=None)
+        ruled = rules.rule_on(method, self.outlines)
+        if ruled and not (best and order.index(best[0].verdict) <= order.index(ruled.verdict)):
+            return self._adding(ruled)
+        if best is None:
+            why = (
+                "the model’s quote is not in the text"
+                if judgements
+                else "the model gave no verdict"
+            )
+            return self._missing(method.name, why)
+        judgement, place = best
+        check = Check(
+            method=method.name,
+            verdict=judgement.verdict,
+            evidence=Evidence.at(place),
+            finding=cut(judgement.finding, 300),
+            fix=cut(judgement.fix, 300),
+            by="the model",
+        )
+        if judgement.replacement and place.unique and judgement.verdict != "PASS":
+            return self._adding(check).proposing(replacing(place, judgement.replacement))
+        return self._adding(check)
+
+    def _doubted(self, answer: verdicts.VerifySelfCheck | None) -> Self:
+        if answer is None:
+            return self._missing("The review itself", "skipped")
+        state, doubts = self, {doubt.check: cut(doubt.why, 160) for doubt in answer.doubts}
+        kept = []
+        for number, check in enumerate(self.checks, 1):
+            if number not in doubts or check.by != "the model":
+                kept.append(check)
+            elif check.verdict == "PASS":
+                state = state._missing(check.method, f"its PASS was withdrawn. {doubts[number]}")
+            else:
+                # Second thoughts can take back a pass, but only people wave a fault through.
+                kept.append(check.but(finding=f"{check.finding} In doubt: {doubts[number]}"))
+        for what in answer.not_checked[:3]:
+            state = state._missing(cut(what, 100), "says the model")
+        return state.but(checks=tuple(kept))
+
+    # Without one.
+
+    def _by_rules_and_people(self, scene: Scene) -> Step:
+        state, left = self, []
+        for method in self.methods:
+            if check := rules.rule_on(method, self.outlines):
+                state = state._adding(check)
+            else:
+                left.append(method)
+        return state.but(to_rate=tuple(left))._next_rating(scene)
+
+    def _next_rating(self, scene: Scene) -> Step:
+        if not self.to_rate:
+            return self.results(scene)
+        method, left = self.to_rate[0], len(self.to_rate)
+        why = dict(self.risks).get(method.name)
+        card = Card(
+            label=f"Verify · {self.subject} · {left} to rate",
+            title=method.name,
+            body=(
+                method.description,
+                *(("\n", italic(method.output_pattern)) if method.output_pattern else ()),
+            ),
+            lead=("Try it on the text. What is your verdict?",),
+            notes=((f"Picked because {why}.",),) if why else (),
+        )
+        # The count is in each key, so a tap meant for one method cannot land on the next.
+        options = [
+            Option(
+                key=f"{key}_{left}",
+                label=verdict,
+                closes=False,
+                about="Records this under your name, with a quote as evidence.",
+                form=Form(
+                    title=f"{verdict}: the evidence",
+                    submit=verdict,
+                    inputs=(QUOTE.but(label="Words in the text that show it"),)
+                    if key == "pass"
+                    else FAULT,
+                ),
+            )
+            for key, verdict in VERDICTS.items()
+        ]
+        about = "Records it as not checked."
+        options.append(Option(key=f"skip_{left}", label="Skip", closes=False, about=about))
+        if left > 1:
+            options.append(Option(key="rest", label="Skip the rest", closes=False, about=about))
+        return Step(self, self.sheet("rate", card, tuple(options), scene))
+
+    def _rated(self, event: Contributed, scene: Scene) -> Step:
+        choice = event.option.partition("_")[0]
+        done = self.to_rate if choice == "rest" else self.to_rate[:1]
+        state = self.but(to_rate=self.to_rate[len(done) :])
+        if choice in VERDICTS:
+            new = event.values.get("new", "").strip()
+            place = self.place_of(event.values["quote"], unique=bool(new))
+            check = Check(
+                method=done[0].name,
+                verdict=VERDICTS[choice],
+                evidence=Evidence.at(place),
+                finding=event.values.get("finding", "").strip(),
+                fix=event.values.get("fix", "").strip(),
+                by=event.by,
+            )
+            state = state._adding(check).proposing(*[replacing(place, new)] * bool(new))
+        else:
+            for method in done:
+                state = state._missing(method.name, "skipped")
+        step = state._next_rating(scene)
+        if state.to_rate:
+            return step
+        names = ", ".join(method.name for method in self.methods)
+        return Step(step.state, step.wait, [Conclude(Card(body=(f"Methods: {names}",)))])
