@@ -27,10 +27,10 @@ def rebuild(tx: Tx) -> None:
 
 def batches(tx: Tx, *where: Any) -> Iterator[list[LogEntry]]:
     """Read the log in order, with no cursor left open while the caller writes."""
-    last = 0
-    while rows := tx.all(LogEntry, e.seq > last, *where, order=e.seq, limit=BATCH):
+    after: list[Any] = []
+    while rows := tx.all(LogEntry, *after, *where, order=e.seq, limit=BATCH):
         yield rows
-        last = rows[-1].seq
+        after = [e.seq > rows[-1].seq]
 
 
 def filters_of(row: LogEntry, facts: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,9 +4,10 @@ from core.detect import triggers
 from core.detect.proposals import options_in
 from core.detect.tags import boundary_kind
 from core.detect.triggers import Pace, Trigger
-from core.engine import answers, messages, runs, topics
+from core.engine import answers, hints, messages, runs, topics
 from core.engine.transaction import Tx
 from core.flows import starts
+from core.flows.hint import Hint
 from core.model.events import Turn
 from core.model.steps import State
 from core.store.tables import Checkpoint, Run, Topic
@@ -23,19 +24,26 @@ def hear(tx: Tx, topic: Topic, turn: Turn, pace: Pace, *, watched: bool) -> None
         if not turn.author.is_bot:
             runs.hear(tx, topic, lead, turn)
         return
-    if lead:
-        topic = topics.set_pace(tx, topic, pace)
-        if pace.ignored(settings):
-            _lapse(tx, topic, lead)
+    # A hint ranks below every other offer, and gives way to one.
+    if lead and lead.flow != Hint.flow:
+        _pass_over(tx, topic, lead, pace)
         return
     trigger, turns = None, [turn]
-    if watched and not pace.muted:
+    may_speak = watched and not pace.muted
+    if may_speak:
         if not turn.author.is_bot:
             turns = messages.unused_turns(tx, topic, pace.used, triggers.context_size(settings))
         trigger = triggers.raised_by(turns, pace, settings, implementing=bool(topic.track_id))
     if trigger and (trigger.kind == "rethink" or _is_under_cap(tx, topic.channel)):
+        if lead:
+            withdraw(tx, topic)
         topic = topics.set_pace(tx, topic, pace.raised(trigger))
         runs.start(tx, topic, _prompt_for(trigger, turns, topic))
+    elif lead:
+        _pass_over(tx, topic, lead, pace)
+    elif may_speak and settings.hints and (hint := hints.for_turn(tx, topic, turn, pace)):
+        pace = pace.but(prompted_at=pace.turns, hinted=(*pace.hinted, hint.seq))
+        runs.start(tx, topics.set_pace(tx, topic, pace), hint)
     else:
         topics.set_pace(tx, topic, pace)
 
@@ -44,6 +52,12 @@ def withdraw(tx: Tx, topic: Topic) -> None:
     lead = runs.lead_in(tx, topic)
     if lead and lead.role == "prompt":
         runs.stop(tx, topic, lead, None, "withdrawn")
+
+
+def _pass_over(tx: Tx, topic: Topic, prompt: Run, pace: Pace) -> None:
+    topic = topics.set_pace(tx, topic, pace)
+    if pace.ignored(tx.settings(topic.channel)):
+        _lapse(tx, topic, prompt)
 
 
 def _lapse(tx: Tx, topic: Topic, prompt: Run) -> None:

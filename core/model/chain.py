@@ -16,6 +16,7 @@ from core.model.entries import Entry
 
 GENESIS = "0" * 64
 ERASED = "[erased]"
+SALT_LENGTH = 32
 
 
 class Written(NamedTuple):
@@ -53,7 +54,7 @@ def seal(facts: Mapping[str, object], texts: Mapping[str, Written]) -> Link:
     salted, digests = {}, {}
     for name, (text, authors) in texts.items():
         if text:
-            salt = secrets.token_hex(16)
+            salt = secrets.token_hex(SALT_LENGTH // 2)
             salted[name] = {"salt": salt, "text": text}
             digests[name] = {"digest": digest(salt + text), "by": sorted(set(authors))}
     stated = {name: value for name, value in facts.items() if value is not None}

@@ -1,0 +1,91 @@
+"""Already decided: a reminder of an earlier decision, which people can let stand or reopen."""
+
+from typing import ClassVar
+
+from core.flows.keywords import keywords
+from core.model.cards import Card, Text, code, note
+from core.model.checkpoints import Ask, Option
+from core.model.entries import Entry
+from core.model.people import Person
+from core.model.steps import Answered, Done, Record, Say, Scene, Signal, Started, State, Step
+
+STANDS = Option(key="stands", label="Still stands", about="Changes nothing.")
+REOPEN = Option(
+    key="reopen", label="Reopen", about="Logs it as open again, for a new decision to replace."
+)
+
+_FRAMING = """
+    add adopt allow approach approve best better change choose decide decision default design
+    going good keep move option pick plan proposal right start stay switch take whether work
+"""
+# Words that any decision's title may have, whatever it is about.
+FRAMING = keywords(_FRAMING)
+# How much of a title a sentence must name.
+LEAST_COVER = 0.6
+
+
+def closeness(sentence: str, entry: Entry) -> float:
+    """Score how surely a sentence is about a decision's matter. Zero if there is doubt."""
+    said = keywords(sentence)
+    subject = keywords(entry.title) - FRAMING
+    options = keywords(" ".join([entry.choice or "", *entry.alternatives])) - FRAMING - subject
+    named, offered = len(said & subject), len(said & options)
+    if not named:
+        return 0
+    # An option makes up for a word of the title: "SQLite for the queue?" need not say "database".
+    cover = (named + min(offered, 1)) / len(subject)
+    is_sure = cover >= LEAST_COVER if named + offered > 2 else cover >= 1 and named + offered == 2
+    return named + offered + min(cover, 1) if is_sure else 0
+
+
+class Hint(State):
+    flow: ClassVar[str] = "hint"
+    role: ClassVar = "prompt"
+
+    seq: int
+    title: str
+    line: Text
+    # Whose words the title is, so that erasing them reaches its copy.
+    authors: tuple[Person, ...] = ()
+    # Reopening a named checkpoint holds up whatever requires it, so only its deciders may.
+    guarded: bool = False
+    approvers: tuple[Person, ...] = ()
+    narrowed: bool = False
+
+    def step(self, event: Signal, scene: Scene) -> Step:
+        match event:
+            case Started():
+                return Step(self, self._offer(scene))
+            case Answered(option=REOPEN.key):
+                record = Record(
+                    kind="reopened",
+                    title=self.title,
+                    answered=event,
+                    choice="Reopened",
+                    authors=self.authors,
+                    supersedes=self.seq,
+                )
+                return Step(self, Done(), [record, Say(self._what_next())])
+            case Answered():
+                return Step(self, Done())
+        return Step(self)
+
+    def _offer(self, scene: Scene) -> Ask:
+        return Ask(
+            step="hint",
+            kind="prompt",
+            level="optional",
+            card=Card(title="Already decided", lead=self.line),
+            options=(STANDS, REOPEN.but(audience="deciders") if self.guarded else REOPEN),
+            audience="participants",
+            approvers=self.approvers,
+            narrowed=self.narrowed,
+            default=STANDS.key,
+            timeout=scene.settings.lapse_after,
+        )
+
+    def _what_next(self) -> Card:
+        if self.guarded:
+            return note("Reopened. Whatever requires it waits until it is asked and passed again.")
+        ways = (code("decide"), ", ", code("ask"), " or ", code("ds"))
+        return note("Reopened. Settle it here with ", *ways, ", and that will replace it.")
