@@ -17,20 +17,22 @@ def load(path: Path) -> tuple[Persona, ...]:
         raise RefusedError(f"personas: {path}: {error.strerror}") from error
     except yaml.reader.ReaderError as error:
         raise RefusedError(f"personas: {path}: save it as UTF-8 text") from error
-    except yaml.YAMLError as error:
-        raise RefusedError(f"personas: {path}: {' '.join(str(error).split())}") from error
+    except yaml.MarkedYAMLError as error:
+        place = f"line {error.problem_mark.line + 1}" if error.problem_mark else "YAML"
+        advice = "Indent with spaces, and put quotes round a text with `:` or `?` in it"
+        raise RefusedError(f"personas: {path}: {place}: {error.problem}. {advice}") from error
     if isinstance(written, dict):
         written = _lower_keys(written).get("personas", [written])
     if not (isinstance(written, list) and written):
         raise RefusedError(f"personas: {path}: write a list, each item starting with `- name:`")
 
     personas: dict[str, Persona] = {}
-    for place, item in enumerate(written, 1):
+    for number, item in enumerate(written, 1):
         try:
             persona = Persona.model_validate(_lower_keys(item) if isinstance(item, dict) else item)
         except ValidationError as error:
             faults = describe_invalid(error)
-            raise RefusedError(f"personas: {path}: persona {place}: {faults}") from error
+            raise RefusedError(f"personas: {path}: persona {number}: {faults}") from error
         if personas.setdefault(persona.name.casefold(), persona) is not persona:
             raise RefusedError(f"personas: {path}: {persona.name!r} is there twice")
     return tuple(personas.values())

@@ -1,13 +1,13 @@
 """Reading and changing tracks, within a channel's walls."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from pydantic import TypeAdapter
 from sqlalchemy import func, select
 
 from core.engine.transaction import Tx
-from core.engine.walls import visible_from
+from core.engine.walls import confirmed, visible_from
 from core.model.cards import File
 from core.model.errors import ConflictError, ForbiddenError, NotFoundError
 from core.model.tracks import (
@@ -24,11 +24,12 @@ from core.model.tracks import (
     TrackChange,
 )
 from core.store.rows import Condition
-from core.store.tables import Topic
+from core.store.tables import LogEntry, Topic
 from core.store.tables.tracks import StoredTrack, TrackDocument
 
 TRACKS = StoredTrack.columns()
 DOCUMENTS = TrackDocument.columns()
+LOG = LogEntry.columns()
 TASKS = TypeAdapter(tuple[Task, ...])
 
 
@@ -54,28 +55,35 @@ class TopicShelf:
     def get(self, track: int) -> Track | None:
         return self._latest(TRACKS.id == track)
 
-    def titles(self) -> Sequence[tuple[int, str]]:
-        statement = select(TRACKS.id, TRACKS.title).where(self._visible).order_by(TRACKS.id.desc())
-        return [(row.id, row.title) for row in self.tx.connection.execute(statement)]
+    def titles(self, wanted: Callable[[str], object] = bool) -> Sequence[tuple[int, str]]:
+        listed = select(TRACKS.id, TRACKS.title, TRACKS.channel).where(self._visible)
+        found = self.tx.connection.execute(listed.order_by(TRACKS.id.desc()))
+        rows = [row for row in found if wanted(row.title)]
+        shown = confirmed(self.tx, self.topic.channel, {row.channel for row in rows})
+        return [(row.id, row.title) for row in rows if row.channel in shown]
 
     def document(self, track: int, name: str, version: int | None = None) -> File:
-        seen = select(TRACKS.id).where(TRACKS.id == track, self._visible)
-        where = [DOCUMENTS.track_id.in_(seen), DOCUMENTS.name == name]
+        where = [DOCUMENTS.track_id == track, DOCUMENTS.name == name]
         if version is not None:
             where.append(DOCUMENTS.version == version)
         row = self.tx.first(TrackDocument, *where, order=DOCUMENTS.version.desc())
-        if row is None:
+        if row is None or self._row(TRACKS.id == track) is None:
             raise NotFoundError(f"Track {track} cannot be seen from this channel.")
         return File(name=row.name, text=row.text)
 
     def next_id(self) -> int:
         return int(self.tx.scalar(select(func.max(TRACKS.id))) or 0) + 1
 
-    def _latest(self, which: Condition) -> Track | None:
+    def _row(self, which: Condition) -> StoredTrack | None:
         row = self.tx.first(StoredTrack, which, self._visible, order=TRACKS.id.desc())
+        is_shown = row and row.channel in confirmed(self.tx, self.topic.channel, [row.channel])
+        return row if is_shown else None
+
+    def _latest(self, which: Condition) -> Track | None:
+        row = self._row(which)
         if row is None:
             return None
-        writable = self.topic.channel in visible_from(self.tx, row.channel)
+        writable = self.topic.channel in confirmed(self.tx, row.channel, [self.topic.channel])
         return _track(self.tx, row, self._visible).but(writable=writable)
 
 
@@ -83,14 +91,17 @@ def apply(tx: Tx, topic: Topic, change: TrackChange) -> None:
     match change:
         case Create(track, edition, parent):
             place = {"channel": topic.channel, "topic_id": topic.id, "parent_id": parent}
-            columns = _columns(tx, edition, 1)
+            columns = _columns(
+                tx, edition, 1, _decision(tx, topic, "merge" if parent else "design")
+            )
             if not tx.insert_new(StoredTrack, id=track, **place, **columns):
                 raise ConflictError("Another track was made at the same moment. Try again.")
             _store(tx, track, edition.files, 1)
         case Replace(track, version, edition):
             _check_writable(tx, topic, track)
             unmoved = (TRACKS.id == track, TRACKS.version == version)
-            if not tx.update(StoredTrack, *unmoved, **_columns(tx, edition, version + 1)):
+            columns = _columns(tx, edition, version + 1, _decision(tx, topic, "merge"))
+            if not tx.update(StoredTrack, *unmoved, **columns):
                 raise ConflictError(f"Track {track} changed at the same moment. Try again.")
             _store(tx, track, edition.files, version + 1)
         case KeepAlternative(track, file):
@@ -121,6 +132,7 @@ def _track(tx: Tx, row: StoredTrack, *visible: Condition) -> Track:
         channel=row.channel,
         version=row.version,
         updated_at=row.updated_at,
+        decision=row.decision,
         parent=row.parent_id if row.parent_id in seen else None,
         children=tuple(track for track in seen if track != row.parent_id),
         alternatives=tuple(
@@ -136,9 +148,20 @@ def _check_writable(tx: Tx, topic: Topic, track: int) -> None:
         raise ForbiddenError(f"Track {track} cannot be changed from this channel.")
 
 
-def _columns(tx: Tx, edition: Edition, version: int) -> dict[str, object]:
-    tasks = TASKS.dump_json(edition.tasks).decode()
-    return {"title": edition.title, "version": version, "tasks": tasks, "updated_at": tx.now}
+def _decision(tx: Tx, topic: Topic, kind: str) -> int | None:
+    latest = select(func.max(LOG.seq)).where(LOG.topic_id == topic.id, LOG.kind == kind)
+    seq: int | None = tx.scalar(latest)
+    return seq
+
+
+def _columns(tx: Tx, edition: Edition, version: int, decision: int | None) -> dict[str, object]:
+    return {
+        "title": edition.title,
+        "version": version,
+        "decision": decision,
+        "tasks": TASKS.dump_json(edition.tasks).decode(),
+        "updated_at": tx.now,
+    }
 
 
 def _store(tx: Tx, track: int, files: Sequence[File], version: int) -> None:

@@ -1,6 +1,6 @@
 """Tracks: finished designs that are being built, with their documents and tasks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
@@ -31,6 +31,8 @@ class Track(Value):
     # Of its design, spec and plan, from 1.
     version: int
     updated_at: datetime
+    # The number of the log entry that settled this version.
+    decision: int | None = None
     # The track that it branched from, and those that branched from it.
     parent: int | None = None
     children: tuple[int, ...] = ()
@@ -60,8 +62,8 @@ class Shelf(Protocol):
 
     def get(self, track: int) -> Track | None: ...
 
-    def titles(self) -> Sequence[tuple[int, str]]:
-        """List every track's id and title, newest first."""
+    def titles(self, wanted: Callable[[str], object] = bool) -> Sequence[tuple[int, str]]:
+        """List the id and title of every track whose title is wanted, newest first."""
 
     def document(self, track: int, name: str, version: int | None = None) -> File:
         """Read one of a track's documents, by default as it now stands."""
@@ -71,6 +73,8 @@ class Shelf(Protocol):
 
 @dataclass(frozen=True)
 class Create:
+    """Make a track. With a `parent`, as with `Replace`, the merge's `Record` comes first."""
+
     track: int
     edition: Edition
     parent: int | None = None

@@ -5,14 +5,15 @@ from difflib import unified_diff
 from typing import ClassVar
 
 from core.flows.design import document
+from core.flows.design.choice import decision
 from core.flows.design.edition import changed_fields, edition
-from core.flows.design.reading import choice_and_reason
 from core.flows.design.session import Session
 from core.flows.design.validation import listed
 from core.flows.design.writing import Design
 from core.flows.tracks import task_list
 from core.model.cards import Card, File, Text, bold, code, cut, note
 from core.model.checkpoints import Ask, Option
+from core.model.personas import PHASES
 from core.model.steps import (
     Answered,
     Call,
@@ -64,7 +65,9 @@ class Branch(State):
             case Started():
                 copy = document.read(scene.tracks.document(self.track, DESIGN).text)
                 why = f"Branched because: {cut(self.reason, 200)}" if self.reason else ""
-                return Step(self, Call(Session(design=copy, track=self.track, remark=why)))
+                # Every phase has been answered once, so each opens at its menu.
+                session = Session(design=copy, track=self.track, finished=PHASES, remark=why)
+                return Step(self, Call(session))
             case ChildDone(outcome):
                 return self.but(text=outcome["document"])._ask(track, scene)
             case Answered(option=CANCEL.key):
@@ -141,12 +144,14 @@ class Branch(State):
         )
         design = document.read(self.text)
         card = card.but(tone="good", title=document.title_of(design), file=self._file(name))
-        return Step(self._emptied(), Done(), (change, self._record(design, event), Say(card)))
+        replaced = track.decision if track and isinstance(change, Replace) else None
+        record = self._record(design, event, replaced)
+        return Step(self._emptied(), Done(), (record, change, Say(card)))
 
-    def _record(self, design: Design, event: Answered) -> Record:
+    def _record(self, design: Design, event: Answered, replaced: int | None) -> Record:
         endings = {option.key: option.label for option in (REPLACE, NEW, KEEP)}
         ending = endings.pop(event.option)
-        choice, reason = choice_and_reason(design.text("Choice"))
+        choice, reason, _ = decision(design)
         return Record(
             kind="merge",
             title=f"Branch of track {self.track}: {document.title_of(design)}",
@@ -156,6 +161,7 @@ class Branch(State):
             alternatives=tuple(endings.values()),
             document=self._file(DESIGN),
             authors=design.authors(),
+            supersedes=replaced,
         )
 
     def _file(self, name: str) -> File:

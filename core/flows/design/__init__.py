@@ -3,10 +3,13 @@
 import re
 from typing import Literal
 
+from core.flows.design.question import Question
 from core.flows.design.session import Session
 from core.flows.design.writing import Design
 from core.model.cards import cut
 from core.model.steps import Invocation, Scene, State
+
+__all__ = ["Question", "from_command", "start"]
 
 LONGEST_SUBJECT = 120
 # "ds speed up the build" names a subject.

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, get_args
 
+from core.flows.design.choice import final_choice
 from core.flows.design.markdown import inline
-from core.flows.design.phases import FIELDS, QUESTION, SPEED_FIELDS
+from core.flows.design.phases import QUESTION, SPEED_FIELDS
 from core.flows.design.reading import chosen, items, options, says_nothing
 from core.flows.design.validation import warnings
 from core.flows.design.writing import Design
 from core.flows.keywords import keywords
 from core.model.base import Value
 from core.model.people import Person
-from core.model.personas import Phase
 
 Aspect = Literal["Completeness", "Feasibility", "Risks", "Dependencies", "Ordering", "Alignment"]
 ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
@@ -107,12 +107,9 @@ class Audit(Value):
         return "\n\n".join(filter(None, parts))
 
 
-def audit(
-    design: Design, *, speed: bool, skipped: Sequence[Phase] = (), opinion: Opinion | None = None
-) -> Audit:
-    """Rate a design. `skipped` are the phases that its session has never opened."""
+def audit(design: Design, *, speed: bool, opinion: Opinion | None = None) -> Audit:
     findings = [
-        *_completeness(design, SPEED_FIELDS if speed else tuple(QUESTION), skipped),
+        *_completeness(design, SPEED_FIELDS if speed else tuple(QUESTION)),
         *_risks(design),
         *(() if speed else _dependencies(design)),
         *_ordering(design),
@@ -139,16 +136,10 @@ def _warning(aspect: Aspect, text: str) -> Finding:
     return Finding(aspect=aspect, severity="WARN", text=text)
 
 
-def _completeness(
-    design: Design, fields: Sequence[str], skipped: Sequence[Phase]
-) -> Iterator[Finding]:
+def _completeness(design: Design, fields: Sequence[str]) -> Iterator[Finding]:
     missing = [field for field in ESSENTIAL if says_nothing(design.text(field))]
     for field in missing:
         yield _critical("Completeness", f"There is no {field}.", field)
-    for phase in skipped:
-        if not (design.text(*FIELDS[phase]) or set(missing) & set(FIELDS[phase])):
-            text = f"{phase.title()} was skipped, and is empty."
-            yield _critical("Completeness", text, FIELDS[phase][0])
     rated_elsewhere = (*missing, "Risks", "Dependencies")
     for text in warnings(design, [field for field in fields if field not in rated_elsewhere]):
         yield _warning("Completeness", text)
@@ -184,7 +175,7 @@ def _ordering(design: Design) -> Iterator[Finding]:
 
 
 def _alignment(design: Design) -> Iterator[Finding]:
-    offered, choice = options(design.text("Options")), design.text("Choice")
+    offered, choice = options(design.text("Options")), final_choice(design)
     if offered and choice and not chosen(choice, offered):
         yield _warning("Alignment", "The choice does not seem to be one of the options.")
     excluded = [

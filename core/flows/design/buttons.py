@@ -23,10 +23,13 @@ UNDO = _contribution("undo", "Undo", "Keeps the last answer as discussion instea
 KEEP = _contribution("keep", "Keep Party's summary", "Adds it to the design, as the model's words.")
 
 FINISH = Option(
-    key="finish", label="Finish phase", words=("done",), about="Checks the phase as it stands."
+    key="finish",
+    label="Finish phase",
+    words=("done", "finish", "continue", "next"),
+    about="Checks the phase as it stands.",
 )
-DONE = Option(key="finish", label="Done", about="Keeps the answers so far, and goes on.")
-AUDIT = Option(key="finish", label="Audit again", words=("done",), about="Runs the audit again.")
+DONE = FINISH.but(label="Done", about="Keeps the answers so far, and goes on.")
+AUDIT = FINISH.but(label="Audit again", about="Runs the audit again.")
 CONTINUE = Option(
     key="continue", label="Continue", shortcut="C", style="primary", about="Goes to the next phase."
 )

@@ -154,7 +154,7 @@ def halt(sitting: Sitting, scene: Scene) -> Ask:
         label=place_of(sitting),
         title="Oracle audit: NEEDS_REVISION" if result.critical else "Oracle audit: ready to rerun",
         body=_findings(result),
-        lead=("Mend what is critical, with Fill in or a reply like ", code(f"{keys[0]}: …"), "."),
+        lead=("Mend what is critical, with Fill in or a reply like ", code(f"{keys[0]}: …")),
         notes=(_coverage(result), *_remark(sitting)),
     )
     options = (
@@ -246,6 +246,8 @@ def _second_looks(sitting: Sitting) -> Iterator[Text]:
             yield (bold(f"{phase.title()} needs another look: "), since)
     if sitting.phase != "DELIVER" and (later := _stale_later(sitting)):
         yield (f"Marked for another look: {listed(later)}.",)
+    if sitting.phase in ("DEFINE", "DEVELOP") and not sitting.design.text("Problem"):
+        yield ("There is no Problem yet, and the audit needs one: reply ", code("Problem: …"))
     unaccepted = [
         key for key in sitting.open_drafts if key in FIELDS[sitting.phase] or sitting.speed
     ]

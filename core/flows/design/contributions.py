@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 
 from core.flows.design.phases import PHASE_OF, QUESTION, notes_key
-from core.flows.design.reading import could_answer, is_nod, labelled
+from core.flows.design.reading import could_answer, is_nod, is_stray_key, labelled
 from core.flows.design.sitting import Numbers, Sitting
 from core.flows.design.validation import listed
 from core.flows.design.writing import (
@@ -16,6 +16,7 @@ from core.flows.design.writing import (
     tidy,
 )
 from core.model.cards import cut
+from core.model.errors import RefusedError
 from core.model.events import Tag, Turn
 from core.model.people import Person
 from core.model.personas import PHASES
@@ -78,6 +79,9 @@ def hear(sitting: Sitting, turn: Turn, owner: Person | None) -> Sitting:
         return sitting.but(design=design, remark=remark, taken=None)
 
     key = sitting.open_key
+    # A letter can name an option.
+    if sitting.stage != "menu" and not sitting.busy and key != "Choice" and is_stray_key(turn.text):
+        raise RefusedError("That key is not on this card. Say “done” to go to the menu.")
     answers = key is not None and could_answer(turn.text)
     by_owner = owner is not None and turn.author.id == owner.id
     if key and answers and by_owner and not (sitting.discussing or sitting.open_drafts):

@@ -7,7 +7,9 @@ from core.flows.design.markdown import block, inline, unblock
 from core.flows.design.phases import notes_key
 from core.flows.design.sitting import Sitting
 from core.flows.design.writing import Passage, text_of, tidy
+from core.flows.examine import start as start_examining
 from core.model.cards import File, cut
+from core.model.methods import Mode
 from core.model.people import Person
 from core.model.personas import Phase
 from core.model.steps import Answered, Call, Step
@@ -70,13 +72,11 @@ def markdown(sitting: Sitting) -> File:
 
 
 def examine(sitting: Sitting, event: Answered) -> Step:
-    from core.flows import examine as flow
-
-    mode = "verify" if event.option == "verify" else "discover"
+    mode: Mode = "verify" if event.option == "verify" else "discover"
     waiting = sitting.but(
         busy="examine", caller=event.answer.by, asked_by=mode.title(), examined=sitting.design.count
     )
-    return Step(waiting, Call(flow.start(mode, markdown(sitting))))
+    return Step(waiting, Call(start_examining(mode, markdown(sitting))))
 
 
 def take_back(sitting: Sitting, outcome: dict[str, Any]) -> Sitting:

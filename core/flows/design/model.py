@@ -107,15 +107,14 @@ def material(design: Design, room: int, discussion: Phase | None = None) -> tupl
     return "\n\n".join(cut(part, room // len(written) - 2) for part in written)[:room], True
 
 
-def ask_for_probes(scene: Scene, design: Design, phase: Phase) -> Call:
+def ask_for_probes(scene: Scene, about: str, phase: Phase) -> Call:
     instructions = (
         f"The material is a design in its {phase} phase. Ask the team exactly three hard "
         "questions about it, one on each of these, in this order: "
         f"{'; '.join(PROBES[phase])}. Each is one sentence of at most 150 characters that names "
         "something in the design, and that the design does not answer yet. Do not answer them."
     )
-    text, _ = material(design, scene.policy.model_context, phase)
-    return consult(scene, ProbingQuestions, instructions, text, "Looking for weak spots", 500)
+    return consult(scene, ProbingQuestions, instructions, about, "Looking for weak spots", 500)
 
 
 def probes(design: Design, phase: Phase, answer: ProbingQuestions | None) -> list[Probe]:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from core.flows import party
 from core.flows.design import buttons, cards, document, model, research
+from core.flows.design.choice import decision, final_choice
 from core.flows.design.phases import FIELDS
-from core.flows.design.reading import choice_and_reason, chosen, options
 from core.flows.design.sitting import Sitting
 from core.flows.design.writing import Design, Probe
 from core.flows.keywords import words
@@ -104,14 +104,17 @@ def cite(sitting: Sitting, found: Sequence[research.Source]) -> Sitting:
 
 def advanced(sitting: Sitting, scene: Scene) -> Step:
     if scene.has_model and sitting.design.size():
-        call = model.ask_for_probes(scene, sitting.design, sitting.phase)
-        return Step(sitting.but(busy="advanced"), call)
+        about, was_cut = model.material(sitting.design, scene.policy.model_context, sitting.phase)
+        call = model.ask_for_probes(scene, about, sitting.phase)
+        return Step(sitting.but(busy="advanced", remark=party.CUT * was_cut), call)
     return probe(sitting, scene, None)
 
 
 def probe(sitting: Sitting, scene: Scene, answer: model.ProbingQuestions | None) -> Step:
     probes = model.probes(sitting.design, sitting.phase, answer)
-    return _put(sitting, scene, buttons.ADVANCED.label, probes)
+    return _put(
+        sitting if answer else sitting.but(remark=""), scene, buttons.ADVANCED.label, probes
+    )
 
 
 def gather(sitting: Sitting, scene: Scene) -> Step:
@@ -143,18 +146,14 @@ def conclude(sitting: Sitting, event: Answered) -> Step:
     file = File(name=DESIGN, text=text)
     if sitting.track is not None:
         return Step(_emptied(sitting), Done({"document": text}))
-    choice, reason = choice_and_reason(design.text("Choice"))
-    offered = options(design.text("Options"))
-    picked = chosen(design.text("Choice"), offered)
-    if picked and not words(choice.casefold().replace("option", "")):
-        choice = picked
+    choice, reason, alternatives = decision(design)
     record = Record(
         kind="design",
         title=document.title_of(design),
         answered=event,
         choice=cut(choice, 300),
         reason=reason,
-        alternatives=tuple(option for option in offered if option != picked),
+        alternatives=alternatives,
         document=file,
         authors=design.authors(),
     )
@@ -162,7 +161,7 @@ def conclude(sitting: Sitting, event: Answered) -> Step:
         tone="good",
         label="Design finished",
         title=record.title,
-        fields=(Field(name="Choice", text=(design.text("Choice"),)),) if choice else (),
+        fields=(Field(name="Choice", text=(final_choice(design),)),) if choice else (),
         notes=(("It is in the log. Mention me with ", code("cn"), " to make a track of it."),),
         file=file,
     )

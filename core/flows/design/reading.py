@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from textwrap import dedent
 
 from core.flows.keywords import keywords
 
 # Chat's own emphasis and bullets may stand round a label, as in "*Problem:* …".
 _LABEL = re.compile(r"[\s*_#•-]{0,8}([^\W\d_][\w' -]{1,39}?)[*_ ]{0,3}[:：](?:[*_]{1,2}(?!\S))?")
-_MARKER = re.compile(r"(?:[-*+•◦–]|\(?(?:\d{1,3}|[a-zA-Z])[.)]|(?i:step|option) \w{1,2}[.:)])\s+")
+_BULLET = re.compile(r"[-*+•◦–]\s+(?:\[[ xX]\] )?")
+_NUMBER = re.compile(r"(?:\(?(?:\d{1,3}|[a-zA-Z])[.)]|(?i:step|option) \w{1,2}[.:)])\s+")
+_MARKER = re.compile(f"{_BULLET.pattern}|{_NUMBER.pattern}")
 _INLINE = re.compile(r"; | \| | → | -> |[,.] (?i:(?:and )?then) |(?<=\s)\(?\d{1,2}[.)] (?=\D)")
 _EITHER = re.compile(r",? (?:or|vs\.?|versus) |, ", re.IGNORECASE)
 _BECAUSE = re.compile(
@@ -22,8 +25,9 @@ _NOTHING = re.compile(
 )
 _CHATTER = re.compile(
     r"\W*(?:(?:ok(?:ay)?|k|yes|yeah|yep|sure|right|cool|nice|great|thanks?(?: you)?|thx|ty|lol"
-    r"|ha(?:ha)+|hm+|um+|1|agreed?|same|brb|sounds good|lgtm|good (?:point|question)|hi|hello)\b\W*)"
-    r"{0,3}|\W*(?:(?:hm+|ok)\W+)?(?:one (?:sec|moment)|hang on|hold on|let me|give me a)\b.{0,40}",
+    r"|ha(?:ha)+|hm+|um+|1|agreed?|same|brb|sounds good|lgtm|good (?:point|question)|hi|hello)"
+    r"\b\W*){0,3}"
+    r"|\W*(?:(?:hm+|ok)\W+)?(?:one (?:sec|moment)|hang on|hold on|let me|give me a)\b.{0,40}",
     re.IGNORECASE,
 )
 
@@ -60,21 +64,32 @@ def could_answer(text: str) -> bool:
     return not (text.endswith("?") or text.startswith("@") or is_nod(text))
 
 
+def is_stray_key(text: str) -> bool:
+    """Tell whether a message is only the key of a button that another card has, as in `[P]`."""
+    return bool(re.fullmatch(r"\[?(?:[acdpv]|m[123])\]?\.?", text.strip(), re.IGNORECASE))
+
+
 def says_nothing(text: str) -> bool:
     """Tell whether a field is empty, or only says so: "none", "TBD"."""
     return len(text) < 40 and bool(_NOTHING.fullmatch(text))
 
 
 def items(text: str) -> list[str]:
-    """Split a list however it was typed. An item's indented lines stay with it."""
+    """Split a list however it was typed. What is indented or bulleted under an item is its own."""
     lines = [line for line in text.splitlines() if line.strip()]
+    if len(lines) > 1 and lines[0].endswith(":") and not _MARKER.match(lines[0]):
+        lines = dedent("\n".join(lines[1:])).splitlines()
     if len(lines) == 1:
         lines = [part.strip(" ,") for part in _INLINE.split(lines[0])]
     found: list[str] = []
-    for line in lines:
-        if found and line.startswith((" ", "\t")):
-            found[-1] += f"\n{line.strip()}"
+    numbered = False
+    for written in lines:
+        line = written.strip()
+        is_detail = written.startswith(("  ", "\t")) or (numbered and _BULLET.match(line))
+        if found and is_detail:
+            found[-1] += f"\n{line}"
         else:
+            numbered = bool(_NUMBER.match(line))
             marker = _MARKER.match(line)
             found.append(line[marker.end() :] if marker else line)
     # A line that only introduces the list is not part of it.
@@ -83,9 +98,17 @@ def items(text: str) -> list[str]:
 
 def options(text: str) -> list[str]:
     found = items(text)
-    if len(found) == 1 and re.search(r" (?:or|vs\.?|versus) ", found[0], re.IGNORECASE):
-        return [option for option in _EITHER.split(found[0]) if option]
-    return found
+    if len(found) != 1:
+        return found
+    parts = [option for option in _EITHER.split(found[0]) if option]
+    # Commas alone part a few names, and not the clauses of one option.
+    are_names = all(len(part.split()) <= 3 for part in parts)
+    either = re.search(r" (?:or|vs\.?|versus) ", found[0], re.IGNORECASE)
+    return parts if either or are_names else found
+
+
+def is_reason(text: str) -> bool:
+    return bool(_BECAUSE.match(text))
 
 
 def choice_and_reason(text: str) -> tuple[str, str]:

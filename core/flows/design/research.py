@@ -20,7 +20,8 @@ class Source(Value):
 
 
 def recall(scene: Scene, about: str, besides: int | None = None) -> list[Source]:
-    """Find related decisions and tracks, other than the track `besides`."""
+    """Find related decisions and tracks, other than the track `besides` and its own design."""
+    own = scene.tracks.get(besides) if besides else None
     found = [
         Source(
             title=cut(entry.title, 80),
@@ -28,12 +29,18 @@ def recall(scene: Scene, about: str, besides: int | None = None) -> list[Source]
             link=entry.link,
         )
         for entry in scene.related(about)
+        if not (own and entry.seq == own.decision)
     ]
     wanted = keywords(about)
+
+    def is_related(title: str) -> bool:
+        has = keywords(title)
+        return bool(has) and len(wanted & has) >= min(2, len(has))
+
     tracks = [
         Source(title=f"Track {track}", detail=cut(title, 80))
-        for track, title in scene.tracks.titles()
-        if track != besides and (has := keywords(title)) and len(wanted & has) >= min(2, len(has))
+        for track, title in scene.tracks.titles(is_related)
+        if track != besides
     ]
     return found + tracks[:2]
 

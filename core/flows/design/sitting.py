@@ -130,6 +130,5 @@ class Sitting(State):
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     def audited(self) -> Audit:
-        skipped = [] if self.speed else [phase for phase in PHASES if phase not in self.opened]
         opinion = self.opinion if self.reviewed == self.fingerprint() else None
-        return audit(self.design, speed=self.speed, skipped=skipped, opinion=opinion)
+        return audit(self.design, speed=self.speed, opinion=opinion)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from core.flows.design.choice import choices, final_choice
 from core.flows.design.reading import choice_and_reason, options
 from core.flows.design.writing import Design
+from core.model.cards import cut
 
 _MEASURE = re.compile(
     r"\d|\b(?:zero|no|none|never|all|every|half|halves?|halved|doubles?|doubled|twice|one|two"
@@ -22,8 +24,12 @@ def warnings(design: Design, fields: Sequence[str]) -> list[str]:
         found.append("Success cannot be measured: give a number to reach.")
     if "Options" in written and len(options(written["Options"])) < 2:
         found.append("There are fewer than two options: what else could work?")
-    if "Choice" in written and not choice_and_reason(written["Choice"])[1]:
-        found.append("The choice gives no reason: add “because …”.")
+    if "Choice" in written:
+        choice, reason = choice_and_reason(final_choice(design))
+        if len(choices(design)) > 1:
+            found.append(f"There is more than one choice. The latest counts: “{cut(choice, 60)}”.")
+        if not reason:
+            found.append("The choice gives no reason: add “because …”.")
     return found
 
 

@@ -19,6 +19,8 @@ class StoredTrack(Table, table=True):
     parent_id: int | None = Field(default=None, index=True)
     title: str
     version: int
+    # The log entry that settled this version, which the next one supersedes.
+    decision: int | None = Field(default=None, sa_type=Serial)
     # JSON of its `Task`s, in the order of the plan.
     tasks: str
     updated_at: datetime

@@ -1,0 +1,129 @@
+"""Making, finding and exporting tracks."""
+
+import json
+
+import pytest
+
+from bot.cli.app import run
+from core.model.people import ChannelInfo
+from tests.design.team import all_tracks, finish_design, implement_track, rework
+
+
+@pytest.fixture
+def uncircle(room, monkeypatch, capsys):
+    monkeypatch.chdir(room.home)
+    monkeypatch.setenv("UNCIRCLE_HOME", str(room.home))
+
+    def command(line):
+        with pytest.raises(SystemExit) as ended:
+            run(line.split())
+        return (ended.value.code, *capsys.readouterr())
+
+    return command
+
+
+def test_a_track_needs_a_finished_design_and_is_made_once(room):
+    room.say("ana", "@bot cn")
+    assert "No design has been finished" in room.told
+    finish_design(room)
+    room.say("ana", "@bot cn")
+    assert "1. Pick a vendor\n2. Build the field\n3. Measure drop-off" in room.text
+    room.say("ben", "@bot cn")
+    assert "track 1 already" in room.told
+    assert len(all_tracks(room)) == 1
+
+
+def test_a_track_is_named_by_number_or_by_words(room):
+    implement_track(room)
+    for thread, words in enumerate(("#1", "track 1", "ADDRESS", ""), 10):
+        room.thread = str(thread)
+        room.say("ben", f"@bot ci {words}")
+        assert (room.told, room.card.label) == ("", "Implementing track 1")
+    room.say("ben", "@bot ci 7")
+    assert room.told == "No track here matches “7”. The latest are 1: Address step"
+
+
+def test_a_private_channel_cannot_write_into_a_public_track(room):
+    implement_track(room)
+    room.channel = "slack:G2"
+    room.channels[room.channel] = ChannelInfo(id=room.channel, space="T1", outsiders=False)
+    room.say("ben", "@bot branch 1")
+    rework(room, "ben", Choice="Buy the vendor, because it is for sale")
+    assert room.buttons == ["Create new track", "Cancel"]
+    room.say("ben", "m2")
+
+    room.channel = "slack:C1"
+    room.say("ana", "@bot tracks")
+    assert "track 2" not in room.text
+    assert [field.name for field in room.card.fields] == ["1. Address step"]
+
+
+def test_a_stopped_branch_hands_back_its_design(room):
+    implement_track(room)
+    room.say("ben", "@bot branch")
+    rework(room, "ben", Design="The browser fills it in")
+    room.say("ben", "@bot stop")
+    assert "The browser fills it in" in room.card.file.text
+    assert all_tracks(room)[0].version == 1
+
+
+def test_export_writes_every_version_and_tasks_for_beads(room, uncircle):
+    implement_track(room)
+    for ending in ("m3", "m1"):
+        room.say("ben", "@bot branch")
+        for word in ("done", "c", "c", "c"):
+            room.say("ben", word)
+        room.tap("ben", "Fill in", Plan="Pick a vendor\nMeasure drop-off\nTell support\n  by mail")
+        room.say("ben", "c")
+        room.say("ben", ending)
+
+    assert uncircle("tracks export --to out --prefix shop") == (0, "out/track-1\n", "")
+    folder = room.home / "out/track-1"
+    assert {file.relative_to(folder).as_posix() for file in folder.rglob("*.*")} == {
+        *(
+            f"{place}{name}.md"
+            for place in ("", "versions/1/")
+            for name in ("design", "spec", "plan")
+        ),
+        *("design/track-1-branch-1.md", "tasks.jsonl"),
+    }
+    assert "Tell support" in (folder / "plan.md").read_text(encoding="utf-8")
+    assert "Build the field" in (folder / "versions/1/plan.md").read_text(encoding="utf-8")
+
+    lines = (folder / "tasks.jsonl").read_text()
+    assert uncircle("tracks tasks 1 --prefix shop") == (0, lines, "")
+    pick, measure, tell, build = map(json.loads, lines.splitlines())
+    assert (pick["dependencies"], pick["priority"], pick["issue_type"]) == ([], 2, "task")
+    assert measure["dependencies"] == [
+        {"issue_id": "shop-t1n3", "depends_on_id": "shop-t1n1", "type": "blocks"}
+    ]
+    assert (tell["title"], tell["description"], tell["status"]) == (
+        "Tell support",
+        "by mail",
+        "open",
+    )
+    assert tell["labels"] == ["track-1", "needs-review"]
+    assert (build["id"], build["status"]) == ("shop-t1n2", "closed")
+
+
+def test_the_commands_list_tracks_and_name_what_is_wrong(room, uncircle):
+    assert "No tracks yet" in uncircle("tracks list")[2]
+    implement_track(room)
+    assert uncircle("tracks list")[1].split()[5:] == ["1", "Address", "step", "slack:C1", "1", "3"]
+    assert json.loads(uncircle("tracks list --json")[1])[0]["title"] == "Address step"
+
+    code, _, complaint = uncircle("tracks export 1 2 --to out")
+    assert (code, "There is no track 2" in complaint) == (1, True)
+    assert not (room.home / "out").exists()
+    code, _, complaint = uncircle("tracks export --to uncircle.db")
+    assert (code, "Cannot write" in complaint) == (1, True)
+
+
+def test_a_track_is_hidden_once_its_channel_turns_private_even_without_an_event(room):
+    implement_track(room)
+    room.channel = "slack:C2"
+    room.say("ben", "@bot tracks 1")
+    assert room.card.title == "Address step"
+    room.channels["slack:C1"] = ChannelInfo(id="slack:C1", space="T1", outsiders=False)
+    room.say("ben", "@bot tracks 1")
+    assert "no tracks here" in room.told
