@@ -8,6 +8,8 @@ from weakref import WeakValueDictionary
 
 import discord
 from discord import app_commands
+from discord.state import AutoShardedConnectionState
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_exponential
 
 from adapters.discord import parse, replies
 from adapters.discord.directory import Directory, describe
@@ -15,13 +17,23 @@ from adapters.discord.ids import NAME
 from adapters.hub import Hub
 from core.detect.commands import COMMANDS
 from core.model.cards import Reply, cut, note
-from core.model.events import Deletion, Edit
+from core.model.errors import UnavailableError
+from core.model.events import Deletion, Edit, Event
 
 MOST_CHOICES = 25
 # Enough to know that an update which follows an edit, such as a link's preview, changed no text.
 RECENT_MESSAGES = 200
+OUTAGE_SECONDS = 60
 
 log = logging.getLogger(__name__)
+
+
+class _Cache(AutoShardedConnectionState["Client"]):
+    """One cache for all shards. The plain client's is emptied whenever any of them logs in."""
+
+    def parse_ready(self, data: Any) -> None:
+        # Discord names no shard on a connection that asked for none.
+        super().parse_ready({"shard": [0, 1]} | data)
 
 
 class Client(discord.Client):
@@ -43,19 +55,32 @@ class Client(discord.Client):
         self._registered = False
         self._queues: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
-    def set_online(self, online: bool) -> None:
-        self.directory.live = online
-        self.hub.set_online(NAME, online)
+    def _get_state(self, **options: Any) -> Any:
+        hooks = {"dispatch": self.dispatch, "handlers": self._handlers, "hooks": self._hooks}
+        cache = _Cache(http=self.http, **hooks, **options)
+        cache.shard_ids = [0]
+        return cache
+
+    def set_shards(self, count: int) -> None:
+        cache: Any = self._connection
+        cache.shard_ids = range(count)
+        cache.shard_count = self.shard_count = count if count > 1 else None
+
+    def set_online(self, shard: int, online: bool) -> None:
+        """Timers run for all servers or for none, so they wait for every shard."""
+        live = self.directory.live
+        (live.add if online else live.discard)(shard)
+        self.hub.set_online(NAME, len(live) == (self.shard_count or 1))
 
     def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
         # A listener runs later, when the socket may already have dropped again.
-        if event in ("connect", "resumed"):
-            self.set_online(True)
+        if event in ("shard_connect", "shard_resumed"):
+            self.set_online(args[0], True)
         super().dispatch(event, *args, **kwargs)
 
-    async def on_connect(self) -> None:
-        log.info("Connected to Discord")
-        if self._registered or self.shard_id:
+    async def on_shard_connect(self, shard: int) -> None:
+        log.info("Connected to Discord (shard %d of %d)", shard + 1, self.shard_count or 1)
+        if self._registered or shard:
             return
         try:
             await self.tree.sync()
@@ -63,7 +88,7 @@ class Client(discord.Client):
         except discord.DiscordException as error:
             log.warning("Could not register /uncircle, but mentions still work: %s", error)
 
-    on_resumed = on_connect
+    on_shard_resumed = on_shard_connect
 
     async def on_message(self, message: discord.Message) -> None:
         own_id = self.directory.own_id
@@ -73,7 +98,7 @@ class Client(discord.Client):
         async with self._in_order(message.channel.id):
             event = parse.read_message(message, await self.directory.place(message.channel), own_id)
             try:
-                reply = await self.hub.receive(event)
+                reply = await self._take_in(event)
             except Exception:
                 log.exception("Could not take in a Discord message")
                 reply = Reply(note=note(replies.FAILED) if event.addressed else None)
@@ -87,7 +112,7 @@ class Client(discord.Client):
         async with self._in_order(update.channel_id):
             now = parse.read_message(message, await self.directory.place(message.channel), own_id)
             edit = Edit(id=now.id, channel=now.channel, thread=now.thread, text=now.text)
-            await self.hub.receive(edit)
+            await self._take_in(edit)
 
     async def on_raw_message_delete(self, deleted: discord.RawMessageDeleteEvent) -> None:
         await self._forget(deleted.channel_id, [deleted.message_id])
@@ -115,7 +140,17 @@ class Client(discord.Client):
         async with self._in_order(channel_id):
             channel, thread = parse.place_of(await self.directory.channel(channel_id))
             for message in messages:
-                await self.hub.receive(Deletion(id=str(message), channel=channel, thread=thread))
+                await self._take_in(Deletion(id=str(message), channel=channel, thread=thread))
+
+    @retry(
+        retry=retry_if_exception_type(UnavailableError),
+        wait=wait_exponential(0.1, max=5),
+        stop=stop_after_delay(OUTAGE_SECONDS),
+        reraise=True,
+    )
+    async def _take_in(self, event: Event) -> Reply:
+        """Discord never sends an event again, so sit out a restart of the database."""
+        return await self.hub.receive(event)
 
     def _in_order(self, channel_id: int) -> asyncio.Lock:
         """Each event has its own task, and one that needs a look-up must not be overtaken."""

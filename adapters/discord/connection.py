@@ -1,50 +1,34 @@
-"""Staying connected to Discord.
+"""Staying connected to Discord: logging in, and holding the gateway's shards.
 
-The SDK's own loop is not used. It logs in every five seconds while sessions are refused, which
-costs the token within two hours, and it closes the REST session when the gateway gives up.
+Every replica logs in, which is all that posting needs. One at a time holds the gateway, with all
+its shards: so no two can disagree on their number, or log in faster together than Discord allows.
 """
 
 import asyncio
 import logging
-import time
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
 
 import aiohttp
 import discord
-from discord.gateway import DiscordWebSocket, ReconnectWebSocket
-from yarl import URL
 
 from adapters.discord.client import Client
-from adapters.discord.invite import MEND_INTENT, MEND_TOKEN, bare_token
+from adapters.discord.invite import bare_token
+from adapters.discord.shard import HANDSHAKE_SECONDS, Backoff, Shard, diagnose
+from adapters.hub import LockLostError
 
 API_URL = "https://discord.com/api/v10"
 REQUESTS_A_SECOND = 50
-HANDSHAKE_SECONDS = 30
-# Discord resets a token after 1,000 logins in a day. One every two minutes is 720.
-LONGEST_WAIT = 120
-FIRST_WAIT = 0.5
+LOCK = "discord gateway"
 SPARE_LOGINS = 20
-
-REFUSED_TOKEN = f"Discord refused the token: {MEND_TOKEN}"
-INTENT_OFF = 4014
-CLOSE_CODES = {
-    4004: REFUSED_TOKEN,
-    4010: "Discord refused the shard: check its number and the count of shards",
-    4011: "The bot is in too many servers for one connection: Discord requires sharding",
-}
+SECONDS_BETWEEN_LOGINS = 5.0
+# The close codes for a wrong number of shards.
+RESHARD = (4010, 4011)
+# With no shard connected and pauses this long, another replica may have a better way to Discord.
+HAND_OVER_SECONDS = 16
 
 log = logging.getLogger(__name__)
-
-
-class Backoff:
-    """Each drop doubles the wait, and only time spent connected halves it again."""
-
-    def __init__(self) -> None:
-        self.wait = FIRST_WAIT / 2
-
-    def after(self, seconds_connected: float) -> float:
-        earned = self.wait * 0.5 ** (seconds_connected // LONGEST_WAIT)
-        self.wait = min(max(earned * 2, FIRST_WAIT), LONGEST_WAIT)
-        return self.wait
 
 
 def pacing() -> aiohttp.TraceConfig:
@@ -66,27 +50,26 @@ class Connection:
     def __init__(self, client: Client, token: str, gateway_url: str | None) -> None:
         self.client = client
         self.gateway_url = gateway_url
-        # Why there is no connection, in words for the operator and for requesters.
+        # Why nothing can be posted, until the bot has logged in.
         self.fault = "The bot has not logged in to Discord yet"
         self._token = bare_token(token)
-        self._resumable: DiscordWebSocket | None = None
+        # These outlast a hand-over, so that it does not hurry the next login.
+        self._backoffs: defaultdict[int, Backoff] = defaultdict(Backoff)
+        self._turnstiles: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def run(self) -> None:
-        backoff = Backoff()
         async with self.client:
             while True:
-                connected_at = None
                 try:
                     await self._log_in()
-                    socket = self.client.ws = await self._open()
-                    connected_at = time.monotonic()
-                    await self._listen(socket)
+                    async with self.client.hub.hold(LOCK):
+                        wait = await self._hold_gateway()
+                except LockLostError:
+                    log.warning("Lost the database's lock, so the Discord gateway was let go")
+                    wait = self._backoffs[0].after(0)
                 except Exception as error:
-                    self.fault = self._diagnose(error)
-                wait = backoff.after(time.monotonic() - connected_at if connected_at else 0)
-                # Discord asks every client to reconnect now and then.
-                level = logging.INFO if self._resumable and wait == FIRST_WAIT else logging.WARNING
-                log.log(level, "%s. Trying again in %g s.", self.fault, wait)
+                    self.fault, wait = diagnose(error), self._backoffs[0].after(0)
+                    log.warning("%s. Trying again in %g s.", self.fault, wait)
                 await asyncio.sleep(wait)
 
     async def _log_in(self) -> None:
@@ -103,62 +86,50 @@ class Connection:
             self.client.http.connector = discord.utils.MISSING
             raise
 
-    async def _open(self) -> DiscordWebSocket:
-        last = self._resumable
-        gateway = last.gateway if last else URL(self.gateway_url or await self._ask_for_gateway())
+    async def _hold_gateway(self) -> float:
+        """Run as many shards as Discord recommends, until one gives up. Give its pause."""
+        count, _, _ = await self._ask_for_gateway()
+        self.client.set_shards(count)
+        shards = [asyncio.create_task(self._keep(Shard(self.client, n))) for n in range(count)]
         try:
-            async with asyncio.timeout(HANDSHAKE_SECONDS):
-                return await DiscordWebSocket.from_client(
-                    self.client,
-                    initial=True,
-                    gateway=gateway,
-                    shard_id=self.client.shard_id,
-                    resume=last is not None,
-                    session=last.session_id if last else None,
-                    sequence=last.sequence if last else None,
-                )
-        except aiohttp.WSServerHandshakeError:
-            # The session's own host may be gone for good.
-            self._resumable = None
-            raise
+            return await next(asyncio.as_completed(shards))
+        finally:
+            for shard in shards:
+                shard.cancel()
+            await asyncio.wait(shards)
 
-    async def _ask_for_gateway(self) -> str:
-        """Discord's own count of logins also covers a process that keeps being restarted."""
-        _, url, logins = await self.client.http.get_bot_gateway()
-        if logins["remaining"] < SPARE_LOGINS:
+    async def _keep(self, shard: Shard) -> float:
+        while True:
+            try:
+                await shard.listen(self._admit)
+            except Exception as error:
+                wait = self._backoffs[shard.number].after(shard.seconds_connected)
+                # Discord asks every client to reconnect now and then.
+                level = logging.INFO if shard.resumable and wait < 1 else logging.WARNING
+                log.log(level, "%s. Trying again in %g s.", diagnose(error), wait)
+                cut_off = wait >= HAND_OVER_SECONDS and not self.client.directory.live
+                if cut_off or getattr(error, "code", None) in RESHARD:
+                    return wait
+                await asyncio.sleep(wait)
+
+    async def _admit(self, shard: int) -> str:
+        """Wait until a shard may log in, and give the gateway's address."""
+        _, url, logins = await self._ask_for_gateway()
+        # Discord's own count also covers other replicas, and a process that keeps restarting.
+        if logins.get("remaining", SPARE_LOGINS) < SPARE_LOGINS:
             wait = logins["reset_after"] / 1000
             log.warning("Today's Discord logins are nearly used up. Waiting %.0f s.", wait)
             await asyncio.sleep(wait)
-        return url
+        turnstile = self._turnstiles[shard % logins.get("max_concurrency", 1)]
+        await turnstile.acquire()
+        asyncio.get_running_loop().call_later(SECONDS_BETWEEN_LOGINS, turnstile.release)
+        return self.gateway_url or url
 
-    async def _listen(self, socket: DiscordWebSocket) -> None:
-        self._resumable = None
+    async def _ask_for_gateway(self) -> tuple[int, str, Mapping[str, Any]]:
         try:
-            while True:
-                await socket.poll_event()
-        except ReconnectWebSocket as request:
-            # Resuming costs no login, and replays what was missed.
-            self._resumable = socket if request.resume and socket.session_id else None
+            return await self.client.http.get_bot_gateway()
+        except discord.GatewayNotFound as error:
+            # A proxy with a gateway of its own need not offer this route.
+            if self.gateway_url and isinstance(error.__cause__, discord.NotFound):
+                return 1, self.gateway_url, {}
             raise
-        finally:
-            self.client.set_online(False)
-            await socket.close(code=4000 if self._resumable else 1000)
-
-    def _diagnose(self, error: Exception) -> str:
-        if isinstance(error, discord.LoginFailure) or getattr(error, "status", None) == 401:
-            return REFUSED_TOKEN
-        if isinstance(error, ReconnectWebSocket):
-            return "The connection to Discord dropped"
-        if not isinstance(error, discord.ConnectionClosed):
-            return (
-                f"Could not reach Discord ({type(error).__name__}): check the network, and "
-                "DISCORD_API_URL and DISCORD_GATEWAY_URL if they are set"
-            )
-        self._resumable = None
-        if error.code == INTENT_OFF:
-            self.client.wanted.message_content = False
-            return (
-                "The Message Content Intent is off, so the bot will hear only mentions, commands "
-                f"and buttons. For nudges, {MEND_INTENT}"
-            )
-        return CLOSE_CODES.get(error.code, f"Discord closed the connection with code {error.code}")

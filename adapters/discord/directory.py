@@ -16,6 +16,7 @@ from core.model.events import Message
 from core.model.people import ChannelInfo, Standing, local_id
 
 HISTORY = 200
+MOST_SERVERS_ASKED = 5
 FIND_ID = "turn on Developer Mode in Discord's settings, then use Copy Channel ID on the channel"
 
 # The interaction that the current task is answering. It carries the member's roles and permissions.
@@ -25,8 +26,9 @@ answering: ContextVar[discord.Interaction | None] = ContextVar("answering", defa
 class Directory:
     def __init__(self, client: discord.Client) -> None:
         self.client = client
-        # The gateway is connected, so the cache follows every change to roles and channels.
-        self.live = False
+        # The connected shards. For their servers the cache follows each change as it happens.
+        self.live: set[int] = set()
+        self._fetched: dict[int, Any] = {}
 
     @property
     def own_id(self) -> int:
@@ -35,7 +37,12 @@ class Directory:
 
     async def channel(self, number: int) -> Any:
         """Find a channel or thread. Its kind and its parent never change, so any copy will do."""
-        return self.client.get_channel(number) or await self.client.fetch_channel(number)
+        channel = self.client.get_channel(number) or self._fetched.get(number)
+        channel = channel or await self.client.fetch_channel(number)
+        # A replica without the gateway would ask for each card. A thread can be deleted and remade.
+        if isinstance(channel, discord.TextChannel):
+            self._fetched[number] = channel
+        return channel
 
     async def place(self, channel: Any) -> Place:
         if isinstance(channel, discord.PartialMessageable):
@@ -44,8 +51,12 @@ class Directory:
 
     async def roles_in(self, card: Card, guild_id: int | None) -> Roles:
         """Name the roles that a card mentions. People and roles have ids of the same form."""
-        guilds = [await self._guild(guild_id)] if guild_id and _mentioned(card) else None
-        return self.known_roles_in(card, guilds)
+        if not _mentioned(card) or (self.live and not guild_id):
+            return self.known_roles_in(card)
+        # A direct message does not say which server its roles are of.
+        servers = self.client.fetch_guilds(limit=MOST_SERVERS_ASKED, with_counts=False)
+        numbers = [guild_id] if guild_id else [server.id async for server in servers]
+        return self.known_roles_in(card, [await self._guild(number) for number in numbers])
 
     def known_roles_in(self, card: Card, guilds: Sequence[discord.Guild] | None = None) -> Roles:
         guilds = guilds or self.client.guilds
@@ -135,7 +146,7 @@ class Directory:
 
     def _followed(self, guild_id: int) -> discord.Guild | None:
         guild = self.client.get_guild(guild_id)
-        return guild if self.live and guild and not guild.unavailable else None
+        return guild if guild and guild.shard_id in self.live and not guild.unavailable else None
 
     async def _guild(self, guild_id: int) -> discord.Guild:
         return self._followed(guild_id) or await self.client.fetch_guild(guild_id)
@@ -181,8 +192,10 @@ def describe(channel: Any) -> ChannelInfo:
 
 
 def _mentioned(card: Card) -> set[int]:
+    """List the ids that are to be pinged, or that have no name to be shown by."""
     spans = (span for text in card.texts() for span in text if isinstance(span, Span))
-    return set(filter(None, (snowflake(s.ref) for s in spans if s.kind in ("person", "ping"))))
+    bare = (one for one in spans if one.kind == "ping" or (one.kind == "person" and not one.text))
+    return set(filter(None, (snowflake(one.ref) for one in bare)))
 
 
 def _standing(member: discord.Member, may: discord.Permissions, groups: Sequence[str]) -> Standing:

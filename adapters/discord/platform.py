@@ -24,27 +24,14 @@ class DiscordPlatform:
     name = NAME
 
     def __init__(
-        self,
-        hub: Hub,
-        *,
-        token: str,
-        api_url: str | None,
-        gateway_url: str | None,
-        shard_id: int | None = None,
-        shard_count: int | None = None,
+        self, hub: Hub, *, token: str, api_url: str | None, gateway_url: str | None
     ) -> None:
         # The SDK has one address for the whole process.
         discord.http.Route.BASE = (api_url or API_URL).rstrip("/")
         # Its debugging lines hold whole messages.
         sdk_log = logging.getLogger("discord")
         sdk_log.setLevel(max(sdk_log.getEffectiveLevel(), logging.INFO))
-        self.client = Client(
-            hub,
-            shard_id=shard_id,
-            shard_count=shard_count,
-            max_ratelimit_timeout=LONGEST_PAUSE,
-            http_trace=pacing(),
-        )
+        self.client = Client(hub, max_ratelimit_timeout=LONGEST_PAUSE, http_trace=pacing())
         self._connection = Connection(self.client, token, gateway_url)
 
     async def run(self) -> None:

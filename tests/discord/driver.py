@@ -105,6 +105,22 @@ class DiscordChat:
         await self.members[who].delete(self._sent[message])
         await self.settle()
 
+    def deliver_twice(self):
+        def repeat(event, payload):
+            if event == "MESSAGE_CREATE":
+                self.adapter.client._connection.parsers[event](payload)
+
+        self.backend.subscribers.append(repeat)
+
+    async def unfurl(self, message):
+        rooms = self.backend.messages.values()
+        [found] = (room[int(message)] for room in rooms if int(message) in room)
+        self.backend.emit("MESSAGE_UPDATE", self.payload(found) | {"embeds": [{"title": "A page"}]})
+        await self.settle()
+
+    async def leave_group(self, who):
+        self.backend.remove_member_role(self.guild.id, self.members[who].id, self.oncall.id)
+
     async def slash(self, who, text, thread=""):
         options = {"text": self._typed(text)} if text else {}
         result = await self.members[who].slash(self.thread(thread), "uncircle", **options)
@@ -162,7 +178,7 @@ class DiscordChat:
         pinged = [self.names[one] for one in [*message.ping_user_ids, *message.ping_role_ids]]
         return Seen(
             id=str(message.id),
-            text=Reader(self.names).message(message.content, message.embeds),
+            text=Reader(self.names, at="").message(message.content, message.embeds),
             buttons=list(actions),
             pings=pinged + ["everyone"] * message.mention_everyone,
             files={

@@ -8,6 +8,8 @@ import base64
 import io
 import json
 import re
+import time
+from collections import defaultdict
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
@@ -42,6 +44,8 @@ class Loopback:
 
         self.intent_on = True
         self.gateway_up = True
+        # While set, every request gets a 503.
+        self.down = False
         self.logins_left = 1000
         self.application = {}
         # Every IDENTIFY and RESUME, as (opcode, data).
@@ -49,7 +53,13 @@ class Loopback:
         self.nonces = {}
         # Each is called in place of the next new post, with a function that carries it out.
         self.mishaps = []
-        self._events, self._outgoing, self._socket = [], None, None
+        # The number of shards that it recommends, and the least that it accepts.
+        self.shards = self.least_shards = 1
+        self.login_times = []
+        # Every request, as (method, path).
+        self.requests = []
+        # By shard: its open session, and every event so far.
+        self.sessions, self._events, self._count = {}, defaultdict(list), 1
 
     def say(self, text):
         return self.world.create_message(self.room.id, self.ana.id, text)
@@ -79,18 +89,22 @@ class Loopback:
         ours = (message for message in messages if message.author_id == self.world.bot_user.id)
         return [message for message in ours if not message.system_metadata]
 
-    def drop(self):
-        """Cut the gateway's connection with no goodbye."""
-        self._outgoing = None
-        self._socket.abort()
+    def drop(self, shard=0):
+        """Cut a gateway connection with no goodbye."""
+        self.sessions.pop(shard).transport.abort()
 
     async def refuse_session(self):
-        await self._outgoing.put({"op": 9, "d": False})
+        await self.sessions[0].outgoing.put({"op": 9, "d": False})
 
-    def _dispatch(self, event, payload):
-        self._events.append({"op": 0, "t": event, "s": len(self._events) + 1, "d": payload})
-        if self._outgoing:
-            self._outgoing.put_nowait(self._events[-1])
+    def shard_of(self, guild_id):
+        return (int(guild_id) >> 22) % self._count
+
+    def _dispatch(self, event, payload, shard=None):
+        shard = self.shard_of(payload.get("guild_id") or 0) if shard is None else shard
+        events = self._events[shard]
+        events.append({"op": 0, "t": event, "s": len(events) + 1, "d": payload})
+        if shard in self.sessions:
+            self.sessions[shard].outgoing.put_nowait(events[-1])
 
     async def gateway(self, request):
         if not self.gateway_up:
@@ -98,7 +112,7 @@ class Loopback:
             return web.Response(status=503)
         socket, outgoing = web.WebSocketResponse(), asyncio.Queue()
         await socket.prepare(request)
-        self._socket = request.transport
+        session = SimpleNamespace(outgoing=outgoing, transport=request.transport)
         outgoing.put_nowait({"op": 10, "d": {"heartbeat_interval": 41250}})
 
         async def send():
@@ -111,32 +125,43 @@ class Loopback:
                 packet = frame.json()
                 if packet["op"] not in (IDENTIFY, RESUME):
                     outgoing.put_nowait({"op": 11})
-                elif code := self._greet(packet["op"], packet["d"], outgoing):
+                elif code := self._greet(packet["op"], packet["d"], session):
                     await socket.close(code=code)
         finally:
             sender.cancel()
+            self.sessions = {n: one for n, one in self.sessions.items() if one is not session}
         return socket
 
-    def _greet(self, opcode, data, outgoing):
+    def _greet(self, opcode, data, session):
         self.greetings.append((opcode, data))
         if data["token"] != TOKEN:
             return 4004
         if data.get("intents", 0) & discord.Intents.message_content.flag and not self.intent_on:
             return 4014
-        self._outgoing = outgoing
         if opcode == RESUME:
-            for event in self._events[data["seq"] :]:
-                outgoing.put_nowait(event)
-            return self._dispatch("RESUMED", {})
+            shard = int(data["session_id"].removeprefix("session-"))
+            self.sessions[shard] = session
+            for event in self._events[shard][data["seq"] :]:
+                session.outgoing.put_nowait(event)
+            return self._dispatch("RESUMED", {}, shard)
+        self.login_times.append(time.monotonic())
+        shard, self._count = data.get("shard", (0, 1))
+        if self._count < self.least_shards:
+            self.shards = self.least_shards
+            return 4011
+        self.sessions[shard] = session
+        guilds = [one for one in self.world.guilds.values() if self.shard_of(one.id) == shard]
         ready = {
             "user": serializers.user_payload(self.world.bot_user),
-            "guilds": [{"id": str(self.guild.id), "unavailable": True}],
-            "session_id": f"session-{len(self.greetings)}",
+            "guilds": [{"id": str(guild.id), "unavailable": True} for guild in guilds],
+            "session_id": f"session-{shard}",
             "resume_gateway_url": self.gateway_url,
         }
-        self._dispatch("READY", ready)
-        server = serializers.guild_create_payload(self.world, self.guild)
-        return self._dispatch("GUILD_CREATE", {**server, "unavailable": False})
+        self._dispatch("READY", ready | {key: data[key] for key in data.keys() & {"shard"}}, shard)
+        for guild in guilds:
+            server = serializers.guild_create_payload(self.world, guild)
+            self._dispatch("GUILD_CREATE", {**server, "unavailable": False}, shard)
+        return None
 
     async def rest(self, request):
         path, body, files = "/" + request.match_info["path"], None, []
@@ -146,6 +171,9 @@ class Loopback:
             files = [discord.File(io.BytesIO(f.file.read()), f.filename) for f in form.values()]
         elif request.can_read_body:
             body = await request.json()
+        self.requests.append((request.method, path))
+        if self.down:
+            return web.Response(status=503)
         open_route = path.startswith(("/interactions/", "/webhooks/"))
         if not open_route and request.headers.get("Authorization") != f"Bot {TOKEN}":
             return answer({"code": 0, "message": "401: Unauthorized"}, 401)
@@ -164,8 +192,8 @@ class Loopback:
 
     def _route(self, method, path, call):
         if path == "/gateway/bot":
-            limit = {"remaining": self.logins_left, "reset_after": 3_600_000}
-            return {"url": self.gateway_url, "shards": 1, "session_start_limit": limit}
+            limit = {"remaining": self.logins_left, "reset_after": 3_600_000, "max_concurrency": 1}
+            return {"url": self.gateway_url, "shards": self.shards, "session_start_limit": limit}
         if path == "/users/@me":
             return serializers.user_payload(self.world.bot_user)
         if method != "GET" and (found := re.match(r"/channels/(\d+)", path)):

@@ -31,6 +31,8 @@ class Reader:
     """Shows markdown, and keeps the name of each rule that formatted something."""
 
     names: dict[int, str] = field(default_factory=dict)
+    # What stands before a mentioned name.
+    at: str = "@"
     formats: list[str] = field(default_factory=list)
 
     def show(self, markdown):
@@ -52,7 +54,7 @@ class Reader:
         if rule in ("bold", "italic"):
             return self.show(text)
         if rule == "mention":
-            return f"@{self.names.get(int(text), 'unknown-user')}"
+            return self.at + self.names.get(int(text), "unknown-user")
         if rule == "time":
             return f"{datetime.fromtimestamp(int(text), UTC):%d %b %H:%M} UTC"
         return "" if rule in ("small", "opener", "mark") else text

@@ -6,28 +6,15 @@ from datetime import UTC, datetime
 
 import discord
 import pytest
-from pydantic import SecretStr
 
-from adapters.discord import connection, replies
+from adapters.discord import replies, shard
 from core.model.cards import Form, Input, Reply, note
 from core.model.delivery import UndeliveredError
+from core.model.errors import UnavailableError
 from tests.discord.loopback import IDENTIFY, RESUME, TOKEN, lose_the_answer, rate_limit
 from tests.discord.parcels import DONE, always_reply, parcel, revised
-from tests.harness import Bot, eventually
-
-
-@pytest.fixture(autouse=True)
-def _quick_retries(monkeypatch):
-    monkeypatch.setattr(connection, "FIRST_WAIT", 0.01)
-
-
-def bot_for(server, home, token=TOKEN, **settings):
-    urls = {"discord_api_url": server.api_url, "discord_gateway_url": server.gateway_url}
-    return Bot(home, discord_token=SecretStr(token), **urls | settings)
-
-
-async def online(bot):
-    await eventually(lambda: "discord" in bot.hub.online)
+from tests.discord.service import ask_and_approve, bot_for, online
+from tests.harness import eventually
 
 
 @pytest.fixture
@@ -40,18 +27,6 @@ async def bot(server, tmp_path):
 @pytest.fixture
 def adapter(bot):
     return bot.hub.platforms["discord"]
-
-
-def cards_in(server):
-    messages = (one for room in server.world.messages for one in server.posted(room))
-    return [message for message in messages if message.components]
-
-
-async def ask_and_approve(server):
-    server.say(f"<@{server.world.bot_user.id}> ask Ship the secret plan?")
-    [card] = await eventually(lambda: cards_in(server))
-    click = server.click(card, "Approve")
-    await eventually(lambda: click.responded and not cards_in(server))
 
 
 async def test_from_login_to_a_logged_decision(server, tmp_path, caplog):
@@ -88,6 +63,19 @@ async def test_a_dropped_socket_is_offline_until_it_resumes_and_misses_nothing(s
     await online(bot)
     assert [one.text for one in await eventually(lambda: heard)] == ["Meanwhile"]
     assert [opcode for opcode, _ in server.greetings] == [IDENTIFY, RESUME]
+
+
+async def test_a_message_waits_for_a_database_that_is_away(server, bot):
+    receive, outages = bot.hub.receive, [UnavailableError("away")] * 2
+
+    async def come_back(event):
+        if outages:
+            raise outages.pop()
+        return await receive(event)
+
+    bot.hub.receive = come_back
+    await ask_and_approve(server)
+    assert not outages
 
 
 async def test_a_refused_session_logs_in_afresh(server, bot):
@@ -135,7 +123,7 @@ async def test_discord_names_its_gateway_and_its_count_of_logins_is_heeded(
 
 @pytest.mark.parametrize("uptimes", [[0], [5], [119], [120], [1000, *[0] * 8], [240, 0, 0]])
 def test_no_run_of_drops_reaches_a_thousand_logins_in_a_day(uptimes):
-    backoff, elapsed = connection.Backoff(), 0
+    backoff, elapsed = shard.Backoff(), 0
     for login in range(1000):
         connected = uptimes[login % len(uptimes)]
         elapsed += connected + backoff.after(connected)

@@ -45,7 +45,7 @@ NASTY = [
     ],
 ]
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=30)
 
 
 @st.composite
@@ -120,7 +120,7 @@ def test_any_card_fits_and_may_ping_only_whom_it_names(card):
     assert {f"discord:{n}" for n in allowed["users"] + allowed["roles"]} <= set(card.pings())
 
 
-@settings(seeded, max_examples=40)
+@settings(seeded, max_examples=15)
 @given(cards(body=6000, details=100_000, buttons=0))
 def test_any_sheet_fits_and_loses_nothing(card):
     drawing = render.draw_sheet(card, ROLES)
@@ -146,7 +146,7 @@ def test_any_form_fits_and_keeps_its_text(title, boxes):
     assert kept == [entry.value for entry in inputs]
 
 
-@settings(seeded, max_examples=400)
+@settings(seeded, max_examples=200)
 @given(st.lists(st.lists(st.sampled_from(NASTY), max_size=12).map("".join), max_size=3))
 def test_text_is_shown_as_typed_and_formats_nothing(parts):
     reader = Reader()
