@@ -1,6 +1,8 @@
 """The Web API as this app calls it, and who the app is."""
 
 import logging
+import math
+import time
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -11,7 +13,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
-from adapters.slack.faults import FAILURES, explain, scope_advice
+from adapters.slack.faults import FAILURES, explain, pause_in, scope_advice
 from core.model.errors import RefusedError
 from core.model.events import Attachment
 
@@ -69,6 +71,21 @@ class Api(AsyncWebClient):
             token, url or self.BASE_URL, timeout=CALL_SECONDS, logger=sdk_log, retry_handlers=[]
         )
         self._identity: Identity | None = None
+        self._paused_until: dict[tuple[str, str], float] = {}
+
+    async def _request(self, *, http_verb: str, api_url: str, req_args: Json) -> Json:
+        """Refuse a method ourselves while Slack's Retry-After runs, whoever calls it."""
+        # Slack counts posts by the channel, and all other calls by the workspace.
+        channel = req_args["json"]["channel"] if api_url.endswith("/chat.postMessage") else ""
+        left = self._paused_until.get((api_url, channel), 0) - time.monotonic()
+        if left > 0:
+            refusal = {"ok": False, "error": "ratelimited"}
+            headers = {"Retry-After": math.ceil(left)}
+            return {"status_code": 429, "headers": headers, "data": refusal}
+        answer = await super()._request(http_verb=http_verb, api_url=api_url, req_args=req_args)
+        if answer["status_code"] == 429:
+            self._paused_until[api_url, channel] = time.monotonic() + pause_in(answer["headers"])
+        return answer
 
     @asynccontextmanager
     async def pooled(self) -> AsyncIterator[None]:

@@ -1,5 +1,7 @@
 """What can go wrong in a call to Slack, and how to mend it."""
 
+from collections.abc import Mapping
+
 import aiohttp
 from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
@@ -88,9 +90,13 @@ def detail(error: BaseException, key: str = "error") -> str:
 def retry_after(error: BaseException) -> float | None:
     answer = _answer(error)
     if answer and (answer.status_code == 429 or detail(error) in ("ratelimited", "rate_limited")):
-        seconds = str(answer.headers.get("Retry-After", ""))
-        return float(seconds) if seconds.isdecimal() else DEFAULT_PAUSE
+        return pause_in(answer.headers)
     return None
+
+
+def pause_in(headers: Mapping[str, object]) -> float:
+    seconds = str(headers.get("Retry-After", ""))
+    return float(seconds) if seconds.isdecimal() else DEFAULT_PAUSE
 
 
 def scope_advice(missing: str) -> str:

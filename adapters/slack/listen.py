@@ -164,7 +164,8 @@ class Listener:
         account = account_of(event["user"], await self._api.me())
         before = self._people.cached(account.person.id)
         self._people.remember(account)
-        if account.outsider != bool(before and before.outsider):
+        # The cache may have learnt of a new guest already, at a click or on another's look-up.
+        if account.outsider or (before and before.outsider):
             theirs = await self._channels.of(account.person.id)
             await asyncio.gather(*map(self._describe_again, theirs))
 

@@ -9,12 +9,15 @@ from typing import NamedTuple
 from adapters.slack.api import PAGE, Api, Identity, Json, address, is_group, listed
 from adapters.slack.faults import FAILURES, detail
 from adapters.slack.parse import SLACKBOT
+from core.engine.channels import DESCRIPTION_LASTS
 from core.model.cards import Card, Span, Text
 from core.model.people import Person, local_id, platform_of
 
 # A name is worth this much of the three seconds that Slack gives for an acknowledgement.
 NAME_SECONDS = 0.5
-CACHE_SECONDS = 3600
+# Only one replica hears that a member was made a guest. The others must have forgotten the account
+# by the time that the engine asks again who can read a channel.
+CACHE_SECONDS = DESCRIPTION_LASTS.total_seconds()
 # Past this many, asking one by one would use up the rate that clicks depend on.
 MOST_LOOKUPS = 20
 NO_SUCH_GROUP = ("no_such_subteam", "paid_teams_only", "plan_upgrade_required")

@@ -16,18 +16,17 @@ from tests.slack.webapi import BOT_USER
 from tests.slack.workspace import CHANNEL, GROUP, PEOPLE, workspace
 
 
+def settings_for(slack):
+    tokens = {"slack_bot_token": SecretStr(BOT_TOKEN), "slack_app_token": SecretStr(APP_TOKEN)}
+    return tokens | {"slack_api_url": slack.api_url}
+
+
 @asynccontextmanager
 async def open_chat(tmp_path):
-    async with workspace() as slack:
-        settings = {
-            "slack_bot_token": SecretStr(BOT_TOKEN),
-            "slack_app_token": SecretStr(APP_TOKEN),
-            "slack_api_url": slack.api_url,
-        }
-        async with Bot(tmp_path, **settings) as bot:
-            chat = SlackChat(slack, bot)
-            await chat.connected()
-            yield chat
+    async with workspace() as slack, Bot(tmp_path, **settings_for(slack)) as bot:
+        chat = SlackChat(slack, bot)
+        await chat.connected()
+        yield chat
 
 
 class SlackChat:
@@ -76,6 +75,16 @@ class SlackChat:
     async def delete(self, who, message):
         await self.user(who).delete(CHANNEL, message)
         await self.settle()
+
+    def deliver_twice(self):
+        self.slack.deliveries = 2
+
+    async def unfurl(self, message):
+        await self.user("ana").unfurl(CHANNEL, message)
+        await self.settle()
+
+    async def leave_group(self, who):
+        self.slack.groups[GROUP]["users"].remove(PEOPLE[who])
 
     async def told(self, who):
         return self._told.get(who, "")

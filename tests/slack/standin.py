@@ -10,6 +10,7 @@ async with StandIn() as slack:
 import asyncio
 import hashlib
 import hmac
+import itertools
 import json
 import time
 from collections import defaultdict, deque
@@ -64,6 +65,7 @@ class StandIn(WebApi):
         self.deliveries = 1
         self._faults = defaultdict(deque)
         self._tickets, self._acks, self._echoes = set(), {}, set()
+        self._turns = itertools.count()
         self._connected = asyncio.Event()
 
     async def __aenter__(self):
@@ -148,7 +150,8 @@ class StandIn(WebApi):
 
     async def _send_socket(self, kind, payload, attempt):
         await self._connected.wait()
-        socket, _ = self.sockets[-1]
+        # Slack sends each payload to any one of the app's sockets.
+        socket, _ = self.sockets[next(self._turns) % len(self.sockets)]
         envelope = self.new_id("envelope-")
         ack = asyncio.get_running_loop().create_future()
         self._acks[envelope] = (socket, ack)

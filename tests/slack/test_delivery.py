@@ -93,14 +93,21 @@ async def test_a_file_is_shared_once(slack, platform, lost):
     assert slack.files[share["files"][0]["id"]].decode() == "# Désign"
 
 
-async def test_a_rate_limit_gives_its_pause(slack, platform):
-    slack.rate_limit("chat.postMessage", retry_after=17)
-    assert (await refusal(platform, parcel())).retry_after == 17
-    slack.seconds_between_posts = 1000
+async def test_a_rate_limit_on_posts_holds_one_channel_and_one_on_edits_holds_all(slack, platform):
     slack.add_channel("C02", "other", ["UBOT"])
-    await platform.deliver(parcel())
+    sent = [await platform.deliver(parcel(channel=one)) for one in ("slack:C01", "slack:C02")]
+    slack.rate_limit("chat.postMessage", retry_after=600)
+    assert (await refusal(platform, parcel())).retry_after == 600
+    assert 0 < (await refusal(platform, parcel())).retry_after <= 600
     await platform.deliver(parcel(channel="slack:C02"))
-    assert (await refusal(platform, parcel())).retry_after == 1
+    assert [args["channel"] for args in slack.called("chat.postMessage")[2:]] == ["C01", "C02"]
+
+    slack.rate_limit("chat.update", retry_after=600)
+    for receipt in sent:
+        assert (
+            await refusal(platform, parcel(channel=receipt.channel, ref=receipt.ref))
+        ).retry_after
+    assert len(slack.called("chat.update")) == 1
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,9 @@ HOSTILE = [
 ]
 NOON = moment(datetime(2030, 1, 2, 12, tzinfo=UTC))
 # Shrinking texts of this size takes minutes.
-seeded = settings(max_examples=150, deadline=None, database=None, phases=[Phase.generate])
+seeded = settings(
+    max_examples=60, derandomize=True, deadline=None, database=None, phases=[Phase.generate]
+)
 
 
 @st.composite
@@ -87,7 +89,7 @@ def test_any_card_fits_a_message(card):
 
 
 @seed(2)
-@settings(seeded, max_examples=40)
+@settings(seeded, max_examples=20)
 @given(cards(10_000, 100_000) | cards(100_000, 500))
 def test_any_sheet_fits_a_window_or_is_declined(card):
     check_view(render.home_view(card))

@@ -7,9 +7,10 @@ import sys
 import pytest
 from pydantic import SecretStr
 
+from tests.contract.steps import circle
 from tests.harness import Bot, eventually
 from tests.slack.blockkit import read
-from tests.slack.driver import SlackChat, open_chat
+from tests.slack.driver import SlackChat, open_chat, settings_for
 from tests.slack.standin import BOT_TOKEN, SIGNING_SECRET
 
 
@@ -47,16 +48,6 @@ async def test_a_card_waits_for_the_invitation(chat):
     assert len(await chat.cards()) == 1
 
 
-async def test_redelivered_events_count_once(chat):
-    chat.slack.deliveries = 3
-    root = await chat.say("ana", "what if we used tabs?")
-    assert not await chat.cards(root) + await chat.cards()
-    await chat.say("ana", "ask Ship it?", root, to_bot=True)
-    assert len(await chat.cards(root)) == 1
-    await chat.say("ana", "help", to_bot=True)
-    assert len(chat.user("ana").notes) + len(await chat.cards()) == 1
-
-
 async def test_someone_of_another_organisation_cannot_decide(chat):
     chat.slack.users["U03"]["team_id"] = "TOTHER"
     checkpoint = await chat.bot.ask(channel=chat.channel)
@@ -86,6 +77,33 @@ async def test_a_form_over_http(slack, tmp_path):
         (card,) = await chat.cards()
         assert (card.buttons, "Not & never" in card.text) == ([], True)
         assert not slack.called("apps.connections.open")
+
+
+async def test_two_replicas_share_the_events_and_one_goes_on_alone(slack, tmp_path, postgres_url):
+    settings = settings_for(slack) | {"database_url": postgres_url}
+    first, second = (Bot(tmp_path / name, **settings) for name in "ab")
+    async with first:
+        chat, second.token = SlackChat(slack, first), first.token
+        async with second:
+            await eventually(lambda: len(slack.sockets) == 2)
+            # The sockets take turns, so both replicas get every message.
+            slack.deliveries = 2
+            thread = await circle(chat)
+            await chat.say("ana", "ask Tabs?", thread, to_bot=True)
+            nudge, card = await chat.cards(thread)
+            assert "circles" in nudge.text
+
+            button = read(card.handle[1]).buttons[1]
+            for who in ("ana", "ben"):
+                await chat.user(who).click(*card.handle, button)
+            forms = [
+                (await eventually(lambda w=w: chat.user(w).windows))[0] for w in ("ana", "ben")
+            ]
+        await eventually(lambda: len(slack.sockets) == 1)
+        await asyncio.gather(chat.user("ana").submit(forms[0]), chat.user("ben").submit(forms[1]))
+        await chat.settle()
+        assert [entry.status for entry in await first.log()] == ["rejected"]
+        assert [one.buttons for one in await chat.cards(thread)] == [[], []]
 
 
 async def test_a_killed_server_posts_once_and_its_buttons_work(slack, ana, tmp_path):

@@ -38,6 +38,13 @@ class User:
             channel, subtype="message_changed", message=message, previous_message=before
         )
 
+    async def unfurl(self, channel, ts):
+        before = self.slack.channels[channel].find(ts)
+        after = before | {"attachments": [{"title": "A page"}]}
+        await self._message_event(
+            channel, subtype="message_changed", message=after, previous_message=before
+        )
+
     async def delete(self, channel, ts):
         messages = self.slack.channels[channel].messages
         message = self.slack.channels[channel].find(ts)
