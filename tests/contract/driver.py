@@ -83,3 +83,15 @@ class Chat(Protocol):
 
     async def restart(self, down_for: float = 0) -> None:
         """Stop the bot, move its clock on, and start a new one on the same data."""
+
+
+class RemoteChat(Chat, Protocol):
+    """What only Slack and Discord can do."""
+
+    def deliver_twice(self) -> None:
+        """From now on, send the bot each message twice."""
+
+    async def unfurl(self, message: str) -> None:
+        """Add a link's preview to a message, which the platform reports as an edit."""
+
+    async def leave_group(self, who: str) -> None: ...
