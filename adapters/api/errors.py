@@ -9,7 +9,13 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from core.model.base import storable
-from core.model.errors import ConflictError, ForbiddenError, NotFoundError, RefusedError
+from core.model.errors import (
+    ConflictError,
+    ForbiddenError,
+    NotFoundError,
+    RefusedError,
+    UnavailableError,
+)
 
 STATUS_OF = {NotFoundError: 404, ForbiddenError: 403, ConflictError: 409}
 MOST_FAULTS = 5
@@ -32,10 +38,17 @@ def problem(
 def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(RefusedError)
     async def refused(_: Request, error: RefusedError) -> JSONResponse:
-        return problem(STATUS_OF.get(type(error), 422), str(error), error.field)
+        status = next((code for kind, code in STATUS_OF.items() if isinstance(error, kind)), 422)
+        return problem(status, str(error), error.field)
+
+    @app.exception_handler(UnavailableError)
+    async def unavailable(_: Request, error: UnavailableError) -> JSONResponse:
+        return problem(503, str(error), headers={"Retry-After": "1"})
 
     @app.exception_handler(HTTPException)
     async def failed(_: Request, error: HTTPException) -> JSONResponse:
+        if isinstance(error.__cause__, UnicodeDecodeError | RecursionError):
+            return problem(400, "The body is not valid JSON in UTF-8, or is nested too deeply")
         return problem(error.status_code, error.detail, headers=error.headers)
 
     @app.exception_handler(RequestValidationError)
@@ -48,6 +61,8 @@ def explain_errors(app: FastAPI) -> None:
             cause = fault["msg"].removeprefix("Value error, ")
             if fault["type"] == "extra_forbidden":
                 cause = "unknown field"
+            elif fault["type"] == "tuple_type":
+                cause = "Input should be a list"
             elif not field and fault["type"] == "value_error":
                 # A check of several fields starts its message with the one at fault.
                 field, _colon, cause = cause.partition(": ")

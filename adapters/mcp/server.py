@@ -39,10 +39,15 @@ SHOWN = (
     "id title level status choice via decided_by approved_by quorum reason response comments "
     "deadline delivered delivery_error channel link action_hash"
 )
+FOUND = (
+    "seq time kind title channel project status choice via decided_by reason alternatives dissent "
+    "link superseded_by reopened"
+)
 READ_ONLY = ToolAnnotations(read_only_hint=True)
 
 Id = Annotated[str, Field(description="The `id` that request_checkpoint gave.")]
 Text = str | None
+Day = Annotated[Text, Field(description="Such as 2026-03-01.")]
 
 
 class StrictServer(MCPServer[Any]):
@@ -124,6 +129,35 @@ def create_server(client: AsyncClient) -> MCPServer[Any]:
         """Say whether an agent may start, and which checkpoints it still lacks."""
         return asdict(await _in_time(client.check(agent, project)))
 
+    @server.tool(annotations=READ_ONLY)
+    async def search_decisions(
+        words: Annotated[str, Field(description="With none, the newest come first.")] = "",
+        channel: Text = None,
+        person: Annotated[Text, Field(description="Who decided or asked: slack:U01.")] = None,
+        project: Text = None,
+        level: Level | None = None,
+        outcome: Annotated[Text, Field(description="A status, or `timer`.")] = None,
+        since: Day = None,
+        until: Day = None,
+        limit: int = 10,
+        cursor: Annotated[Text, Field(description="The `next` of the page before.")] = None,
+    ) -> dict[str, Any]:
+        """Find what the team has decided, and why. A past decision approves nothing new."""
+        search = client.decisions(
+            words,
+            channel=channel,
+            person=person,
+            project=project,
+            level=level,
+            outcome=outcome,
+            since=since,
+            until=until,
+            limit=limit,
+            cursor=cursor,
+        )
+        page = await _in_time(search)
+        return {"entries": [_fields(entry, FOUND) for entry in page.entries], "next": page.next}
+
     return server
 
 
@@ -137,5 +171,9 @@ async def _in_time(call: Awaitable[T]) -> T:
 
 
 def _for_a_model(checkpoint: Checkpoint) -> dict[str, Any]:
-    fields = {field: to_jsonable_python(getattr(checkpoint, field)) for field in SHOWN.split()}
-    return fields | {"next": ADVICE.get(checkpoint.status, "Do not go ahead.")}
+    advice = ADVICE.get(checkpoint.status, "Do not go ahead.")
+    return _fields(checkpoint, SHOWN) | {"next": advice}
+
+
+def _fields(value: object, names: str) -> dict[str, Any]:
+    return {name: to_jsonable_python(getattr(value, name)) for name in names.split()}

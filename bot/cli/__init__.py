@@ -8,7 +8,7 @@ def main() -> None:
     # start-up. It does without when this import fails.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     arguments = sys.argv[1:]
-    if arguments[:1] == ["hook"] and "--help" not in arguments:
+    if arguments[:1] == ["hook"] and not {"--help", "-h"} & {*arguments}:
         from bot.cli.verdict import deny_on_failure
 
         with deny_on_failure():

@@ -14,6 +14,9 @@ TokenName = Annotated[str, typer.Argument(help="Cards show it as who asks.")]
 
 def invite(
     name: Annotated[str, typer.Argument(help="The person, as the chat shows them.")],
+    operator: Annotated[
+        bool, typer.Option("--operator", help="Let them read the whole log too.")
+    ] = False,
 ) -> None:
     """Print a one-time sign-in link for the built-in chat."""
     from bot.cli.serve import DEFAULT_HOST, DEFAULT_PORT, read_local_file
@@ -24,7 +27,7 @@ def invite(
     local = read_local_file(settings.home)
     base = settings.url or local.get("public_url") or local.get("url")
     with transaction(write=True) as tx:
-        path = signin.invite(tx, name)
+        path = signin.invite(tx, name, operator=operator)
     show(f"{base or f'http://{DEFAULT_HOST}:{DEFAULT_PORT}'}{path}")
 
 

@@ -22,6 +22,7 @@ COMMANDS = {
     "Ask people": {
         "ask": "ask:ask",
         "wait": "ask:wait",
+        "cancel": "ask:cancel",
         "run": "run:run",
         "check": "projects:check",
         "status": "projects:status",
@@ -68,14 +69,22 @@ def run(arguments: list[str]) -> None:
     try:
         build(arguments)(arguments, prog_name="uncircle")
     except Exception as error:
-        import uncircle_client
-        from core.model.errors import RefusedError
-
-        if not isinstance(error, RefusedError | uncircle_client.UncircleError):
+        if not _is_explained(error):
             raise
         tell(f"uncircle: {error}")
         lacks_prerequisites = getattr(error, "field", None) == "requires"
         sys.exit(Exit.NO if lacks_prerequisites else Exit.ERROR)
+
+
+def _is_explained(error: Exception) -> bool:
+    from uncircle_client import UncircleError
+
+    if isinstance(error, UncircleError):
+        return True
+    # Only now, so that a client command imports none of the server even when it fails.
+    from core.model.errors import RefusedError, UnavailableError
+
+    return isinstance(error, RefusedError | UnavailableError)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,4 +1,4 @@
-"""`uncircle ask` and `uncircle wait`."""
+"""`uncircle ask`, `uncircle wait` and `uncircle cancel`."""
 
 from typing import Annotated
 
@@ -6,7 +6,9 @@ import typer
 
 from bot.cli.connect import connect, finish
 from bot.cli.flags import Flags, Key, Wait, with_flags
-from bot.cli.output import AsJson
+from bot.cli.output import AsJson, tell
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="As `ask` printed it.")]
 
 
 @with_flags
@@ -24,10 +26,11 @@ def ask(
     raise finish(connect().ask(title, key=key, wait=wait, **flags.terms()), as_json)
 
 
-def wait(
-    checkpoint_id: Annotated[str, typer.Argument(metavar="ID", help="As `ask` printed it.")],
-    wait: Wait = None,
-    as_json: AsJson = False,
-) -> None:
+def wait(checkpoint_id: Id, wait: Wait = None, as_json: AsJson = False) -> None:
     """Go on waiting for a checkpoint. Exits as `ask` does."""
     raise finish(connect().wait(checkpoint_id.strip(), wait), as_json)
+
+
+def cancel(checkpoint_id: Id) -> None:
+    """Withdraw a question that has no answer yet."""
+    tell(connect().cancel(checkpoint_id.strip()).outcome)

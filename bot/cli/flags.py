@@ -60,7 +60,12 @@ class Flags:
     channel: Channel = None
     thread: Annotated[str | None, Option(help="Ask in this thread of the channel.")] = None
     level: Annotated[
-        Level | None, Option(case_sensitive=False, help="What silence does. By default: nothing.")
+        Level | None,
+        Option(
+            case_sensitive=False,
+            metavar="LEVEL",
+            help="required (the default) waits for a person. recommended, optional: may time out.",
+        ),
     ] = None
     details: Annotated[
         str | None, Option(help="What people need to know; - reads standard input.")

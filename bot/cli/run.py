@@ -21,6 +21,9 @@ CANNOT_EXECUTE = 126
 NOT_FOUND = 127
 KILLED_BY_SIGNAL = 128
 
+STILL_OPEN = "The card stays open: repeat this with the same --key to go on waiting."
+WITHDRAWN = "The card was withdrawn. With --key it stays open, to come back to."
+
 
 @with_flags
 def run(
@@ -61,6 +64,8 @@ def run(
         )
     except NotApprovedError as refusal:
         tell(f"{refusal}\nThe command did not run.")
+        if refusal.checkpoint.pending:
+            tell(STILL_OPEN if key else WITHDRAWN)
         if as_json:
             show_json(asdict(refusal.checkpoint))
         raise typer.Exit(EXIT_FOR.get(refusal.checkpoint.status) or Exit.NO) from refusal

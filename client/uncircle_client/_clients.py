@@ -96,6 +96,7 @@ class Client(Exchange):
     report = _blocking(_plans.report)
     check = _blocking(_plans.check)
     status = _blocking(_plans.status)
+    decisions = _blocking(_plans.decisions)
     _conclude = _blocking(conclude)
 
     def gate(
@@ -137,6 +138,7 @@ class AsyncClient(Exchange):
     report = _awaiting(_plans.report)
     check = _awaiting(_plans.check)
     status = _awaiting(_plans.status)
+    decisions = _awaiting(_plans.decisions)
     _conclude = _awaiting(conclude)
 
     def gate(

@@ -93,9 +93,9 @@ class Exchange:
                     after = response.headers.get("Retry-After", "")
                     delay = float(after) if after.isdecimal() else pause
                 elif status in (502, 503, 504) or (waiting and status == 500):
-                    failure, delay = UnreachableError(f"{where} answers with HTTP {status}"), pause
+                    failure, delay = _outage(response, where), pause
                 else:
-                    result = _read(answer, response, where)
+                    result = _read(answer, response, where, server.public_url or server.url)
                     self._reached = True
                     return result
             self._reached = True
@@ -107,11 +107,11 @@ class Exchange:
             pause = min(pause * 2, LONGEST_PAUSE)
 
 
-def _read(answer: type[A], response: httpx.Response, where: str) -> A:
+def _read(answer: type[A], response: httpx.Response, where: str, site: str) -> A:
     if not response.is_success:
         raise _refusal(response, where)
     try:
-        return answer._read(response.json())
+        return answer._read(response.json(), site)
     except (ValueError, KeyError, TypeError) as error:
         raise _stranger(response, where) from error
 
@@ -122,6 +122,13 @@ def _refusal(response: httpx.Response, where: str) -> UncircleError:
         return RefusedError(problem["error"], response.status_code, problem["field"])
     except (ValueError, KeyError, TypeError):
         return _stranger(response, where)
+
+
+def _outage(response: httpx.Response, where: str) -> UnreachableError:
+    """The server says why, as with a full disk. A proxy in front of it does not."""
+    refusal = _refusal(response, where)
+    cause = f": {refusal}" if isinstance(refusal, RefusedError) else ""
+    return UnreachableError(f"{where} answers with HTTP {response.status_code}{cause}")
 
 
 def _stranger(response: httpx.Response, where: str) -> UncircleError:

@@ -9,7 +9,14 @@ from urllib.parse import quote
 
 from uncircle_client._errors import NotApprovedError, RefusedError, UncircleError, UnreachableError
 from uncircle_client._exchange import Exchange, Plan, log
-from uncircle_client._values import Checkpoint, Prerequisites, ProjectStatus, Terms
+from uncircle_client._values import (
+    Checkpoint,
+    Decisions,
+    Filters,
+    Prerequisites,
+    ProjectStatus,
+    Terms,
+)
 
 # Below the minute after which proxies commonly drop a quiet request.
 LONGEST_HOLD = 25.0
@@ -122,12 +129,20 @@ def require(
 def check(via: Exchange, agent: str, project: str | None = None) -> Plan[Prerequisites]:
     """Say whether an agent's prerequisites are met."""
     path = f"/prerequisites/{_segment(agent, 'agent')}"
-    return (yield from via._exchange(Prerequisites, "GET", path, query=_within(project)))
+    return (yield from via._exchange(Prerequisites, "GET", path, query=_query(project=project)))
 
 
 def status(via: Exchange, project: str | None = None) -> Plan[ProjectStatus]:
     """List the named checkpoints by where they stand."""
-    return (yield from via._exchange(ProjectStatus, "GET", "/status", query=_within(project)))
+    return (
+        yield from via._exchange(ProjectStatus, "GET", "/status", query=_query(project=project))
+    )
+
+
+def decisions(via: Exchange, words: str = "", **filters: Unpack[Filters]) -> Plan[Decisions]:
+    """Give a page of the log: the best matches for `words` first, or else the newest."""
+    query = _query(words=words or None, **filters)
+    return (yield from via._exchange(Decisions, "GET", "/decisions", query=query))
 
 
 def _follow(via: Exchange, checkpoint: Checkpoint, until: float) -> Plan[Checkpoint]:
@@ -183,5 +198,6 @@ def _segment(text: str, field: str) -> str:
     return quote(text, safe="", errors="replace").replace(".", "%2E")
 
 
-def _within(project: str | None) -> dict[str, str] | None:
-    return None if project is None else {"project": project.encode(errors="replace").decode()}
+def _query(**values: object) -> dict[str, str]:
+    given = {name: str(value) for name, value in values.items() if value is not None}
+    return {name: text.encode(errors="replace").decode() for name, text in given.items()}

@@ -18,6 +18,8 @@ class Server(NamedTuple):
     token: str
     # The server wrote this URL itself, so it cannot be mistyped.
     local: bool = False
+    # Where people reach it, if not at `url`.
+    public_url: str | None = None
 
 
 def find_server(url: str | None, token: str | None) -> Server:
@@ -49,7 +51,7 @@ def find_server(url: str | None, token: str | None) -> Server:
         local.get("public_url"),
     ):
         raise UncircleError(advice)
-    return Server(own_url, token or own_token, local=True)
+    return Server(own_url, token or own_token, local=True, public_url=local.get("public_url"))
 
 
 def _home() -> Path:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal, Self, TypedDict
 
 Level = Literal["required", "recommended", "optional"]
 Status = Literal["open", "deferred", "approved", "answered", "rejected", "revise", "cancelled"]
+Via = Literal["button", "reply", "timer", "override"]
 # Seconds, or `90s`, `15m`, `2h`, `1d`.
 Duration = float | str
 
@@ -44,11 +45,30 @@ class Terms(TypedDict, total=False):
     skip_optional: bool | None
 
 
+class Filters(TypedDict, total=False):
+    """What narrows a search of the log."""
+
+    channel: str | None
+    person: str | None
+    project: str | None
+    level: Level | None
+    outcome: str | None
+    since: date | str | None
+    until: date | str | None
+    limit: int | None
+    cursor: str | None
+
+
 class Comment(TypedDict):
     author: str
     name: str
     text: str
     time: str
+
+
+class Dissent(TypedDict):
+    person: str
+    words: str
 
 
 class Result(TypedDict):
@@ -59,11 +79,14 @@ class Result(TypedDict):
 @dataclass(frozen=True)
 class Answer:
     @classmethod
-    def _read(cls, data: dict[str, Any]) -> Self:
+    def _read(cls, data: dict[str, Any], site: str) -> Self:
         values = {field.name: data[field.name] for field in fields(cls)}
-        for name in ("deadline", "created_at", "decided_at"):
+        for name in ("deadline", "created_at", "decided_at", "time"):
             if values.get(name):
                 values[name] = datetime.fromisoformat(values[name])
+        # A link into the built-in chat comes as a path.
+        if (values.get("link") or "").startswith("/"):
+            values["link"] = site + values["link"]
         return cls(**values)
 
     def __bool__(self) -> bool:
@@ -80,7 +103,7 @@ class Checkpoint(Answer):
     level: Level
     status: Status
     choice: str | None
-    via: Literal["button", "reply", "timer", "override"] | None
+    via: Via | None
     decided_by: list[str]
     reason: str | None
     response: str | None
@@ -145,3 +168,44 @@ class ProjectStatus(Answer):
     blocked: dict[str, list[str]]
     ready: list[str]
     agents: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Decision(Answer):
+    """An entry of the log. `seq` is its number there, and `id` is its checkpoint's."""
+
+    seq: int
+    time: datetime
+    kind: str
+    id: str | None
+    title: str
+    channel: str
+    name: str | None
+    level: Level | None
+    project: str | None
+    agent: str | None
+    status: str
+    choice: str | None
+    via: Via | None
+    decided_by: list[str]
+    reason: str | None
+    response: str | None
+    alternatives: list[str]
+    dissent: list[Dissent]
+    details: str | None
+    link: str
+    supersedes: int | None
+    superseded_by: int | None
+    reopened: bool
+    hash: str
+
+
+@dataclass(frozen=True)
+class Decisions(Answer):
+    entries: list[Decision]
+    # The `cursor` for the page after this one, if there is one.
+    next: str | None
+
+    @classmethod
+    def _read(cls, data: dict[str, Any], site: str) -> Self:
+        return cls([Decision._read(entry, site) for entry in data["entries"]], data["next"])

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from sqlalchemy import bindparam, select
 
 from core.engine.transaction import Tx
+from core.model.base import storable
 from core.model.errors import ConflictError, NotFoundError, RefusedError, describe_invalid
 from core.model.requests import Address, Caller, Name, Strict
 from core.store.tables import Token
@@ -72,7 +73,7 @@ def listing(tx: Tx) -> list[Listed]:
 
 
 def revoke(tx: Tx, name: str) -> None:
-    if not tx.update(Token, _column.name == name, _LIVE, revoked_at=tx.now):
+    if not tx.update(Token, _column.name == storable(name), _LIVE, revoked_at=tx.now):
         raise NotFoundError(f"No token is named {name!r}: see `uncircle token list`", "name")
 
 

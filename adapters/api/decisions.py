@@ -1,0 +1,19 @@
+"""Searching the log, within what a token may read."""
+
+from typing import Annotated
+
+import fastapi
+
+from adapters.api.guard import GuardedRoute, TheCaller, TheHub
+from core.engine import search
+from core.model.queries import Page, Query
+
+router = fastapi.APIRouter(route_class=GuardedRoute)
+
+
+@router.get("/decisions")
+async def list_decisions(
+    query: Annotated[Query, fastapi.Query()], hub: TheHub, caller: TheCaller
+) -> Page:
+    """Give the best matches for `words` first, or else the newest. Send `next` as `cursor`."""
+    return await hub.read(search.find, caller, query)

@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import pytest
+
+from tests.cli.served import Server
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+AGENTS = "\n[agents.deployer]\nrequires = ['prod-deploy']"
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    policy = (EXAMPLES / "uncircle.toml").read_text() + AGENTS
+    with Server(tmp_path_factory.mktemp("server"), policy) as server:
+        yield server
+
+
+@pytest.fixture(scope="package")
+def ana(server):
+    return server.person("Ana")

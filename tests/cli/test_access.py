@@ -1,0 +1,79 @@
+import json
+import os
+
+import pytest
+
+from bot.cli.app import COMMANDS
+from tests.cli.served import Person
+
+
+def test_a_token_works_at_once_and_until_it_is_revoked(uncircle):
+    made = uncircle("token", "create", "ci", "--owner", "web:ana", "--name", "plan")
+    (secret,) = made.stdout.split()
+    os.environ["UNCIRCLE_TOKEN"] = secret
+    assert uncircle("ask", "Plan?", "--name", "plan", "--wait", "0").returncode == 5
+    assert "only open the named checkpoints plan" in uncircle("ask", "Other?").stderr
+    assert "already" in uncircle("token", "create", "ci").stderr
+    listed = uncircle("token", "list", "--json").stdout
+    assert ("ci", "web:ana") in [(token["name"], token["owner"]) for token in json.loads(listed)]
+    assert secret not in listed + uncircle("token", "list").stdout
+    assert uncircle("token", "revoke", "ci").returncode == 0
+    assert "revoked" in uncircle("status").stderr
+
+
+def test_a_token_can_be_made_before_any_server_has_run(uncircle, tmp_path):
+    os.environ["UNCIRCLE_HOME"] = str(tmp_path / "new" / "home")
+    assert uncircle("token", "create", "early").stdout.startswith("unc_")
+    assert "early" in uncircle("token", "list").stdout
+
+
+def test_an_invitation_signs_one_person_in_once(uncircle):
+    link = uncircle("invite", "Zoë Li").stdout.strip()
+    zoe = Person(link)
+    checkpoint = uncircle("ask", "Who are you?", "--wait", "0").stdout.strip()
+    zoe.answer(checkpoint)
+    assert "Zoë Li" in zoe.reads("Who are you?")
+    assert zoe.http.post(link).status_code == 410
+    zoe.http.close()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["token", "create", " "], "name"),
+        (["token", "create", "Local"], "server's own"),
+        (["token", "create", "x", "--owner", "ana"], "owner: unknown 'ana'"),
+        (["token", "create", "x", "--channel", "slack:#ops"], "Give an id"),
+        (["token", "revoke", "nobody"], "uncircle token list"),
+        (["token", "revoke", "caf\udce9"], "No token is named"),
+        (["invite", "uncircle"], "bot's name"),
+    ],
+)
+def test_bad_input_names_its_cause(uncircle, arguments, cause):
+    done = uncircle(*arguments)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("written", "cause"),
+    [
+        (b"[checkpoints.deploy]\nquorom = 2", "Did you mean `quorum`"),
+        (b"[checkpoints.deploy]\ntimeout = '1h'", "checkpoints.deploy: timeout"),
+        (b"[agents.ci]\nrequires = ['plan']", "'plan' is not defined"),
+        (b"strict = yes", "line 1"),
+        ("strict = true".encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_a_bad_settings_file_is_named_with_its_fault(uncircle, tmp_path, written, cause):
+    (tmp_path / "uncircle.toml").write_bytes(written)
+    done = uncircle("token", "list")
+    assert done.returncode == 1
+    assert done.stderr.startswith("uncircle: uncircle.toml: ")
+    assert cause in done.stderr
+
+
+def test_help_lists_every_command(uncircle):
+    shown = uncircle("--help")
+    assert shown.returncode == 0
+    assert {name for panel in COMMANDS.values() for name in panel} <= set(shown.stdout.split())
