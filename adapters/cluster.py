@@ -59,8 +59,10 @@ class Cluster:
             connection = await self._connect()
             await connection.execute(f"SET idle_session_timeout = '{SILENCE_SECONDS}s'")
             attempt = "SELECT 1 WHERE pg_try_advisory_lock(hashtextextended(%s, 0))"
-            while not (held := bool((await connection.execute(attempt, [name])).rowcount)):
-                await asyncio.sleep(RETRY_SECONDS)
+            while not held:
+                held = bool((await connection.execute(attempt, [name])).rowcount)
+                if not held:
+                    await asyncio.sleep(RETRY_SECONDS)
         except psycopg.Error as error:
             log.warning("Cannot ask the database for %s (%s)", name, type(error).__name__)
         finally:

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from adapters import docs_folder, personas
+from adapters import docs_folder, methods, personas
 from adapters.hub import Hub
 from adapters.platform import Platform
 from bot.settings import Settings
@@ -65,4 +65,7 @@ def handlers_for(settings: Settings, policy: Policy, hub: Hub) -> dict[str, Hand
 
 
 def extras_for(policy: Policy) -> Extras:
-    return Extras(personas=personas.load(policy.personas) if policy.personas else ())
+    return Extras(
+        personas=personas.load(policy.personas) if policy.personas else (),
+        catalogue=methods.load(policy.methods, policy.method_lists),
+    )

@@ -33,3 +33,11 @@ def room(tmp_path, database_url):
     room = Room(tmp_path, database_url=database_url)
     yield room
     room.engine.database.close()
+
+
+@pytest.fixture
+def sqlite_room(tmp_path):
+    """For a table of cases that no database could tell apart."""
+    room = Room(tmp_path)
+    yield room
+    room.engine.database.close()

@@ -14,6 +14,7 @@ from bot.service import Service
 from bot.settings import Settings
 from core.engine import changes, jobs, log, outbox, timers, tokens
 from core.model.policy import Policy
+from tests.sqlite import seed
 
 
 def need_program(name):
@@ -37,6 +38,8 @@ class Bot:
     """`settings` are fields of `Settings`. `platforms(hub)` replaces the ones that they imply."""
 
     def __init__(self, home, policy="", platforms=None, database_url=None, **settings):
+        if not database_url:
+            seed(home)
         settings["database_url"] = database_url and SecretStr(database_url)
         self.settings = Settings.model_construct(home=home, **settings)
         self.policy = Policy.model_validate(tomllib.loads(policy))

@@ -27,6 +27,7 @@ from core.model.policy import Policy
 from core.model.requests import GateRequest
 from core.store.database import Database
 from core.store.tables import Job, Post
+from tests.sqlite import seed
 
 ROOT = "1"
 
@@ -49,6 +50,8 @@ class Room:
         database_url=None,
     ):
         self.database_url = database_url
+        if not database_url:
+            seed(home)
         self.home, self.channel, self.restarts = home, channel, restarts
         self.policy = Policy.model_validate(tomllib.loads(policy))
         self.job_kinds = frozenset([MODEL_JOB] if model else [])

@@ -40,7 +40,7 @@ def carry_out(tx: Tx, topic: Topic, event: Command, typed: Typed) -> Reply:
         case "status":
             return _respond(tx, topic, event, listings.status_card(tx, topic))
         case "log":
-            return _respond(tx, topic, event, listings.log_card(tx, topic, typed.words))
+            return _respond(tx, topic, event, listings.log_card(tx, topic, typed.words, event))
         case _:
             return _respond(tx, topic, event, listings.help_card())
     return tx.reply

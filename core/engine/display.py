@@ -112,7 +112,9 @@ def approvers_now(checkpoint: Checkpoint, ask: Ask) -> tuple[Person, ...]:
 
 def _decided(checkpoint: Checkpoint, ask: Ask, card: Card, notes: list[Text]) -> Card:
     if ask.kind == "prompt":
-        return Card(tone="muted", body=(card.title, " ", *_untimed(outcome(checkpoint))))
+        return Card(
+            tone="muted", body=(card.title, " ", *_untimed(outcome(checkpoint))), lead=card.lead
+        )
     if ask.kind == "sheet":
         ended = outcome(checkpoint) if checkpoint.status == "cancelled" else ()
         return card.but(tone="muted", lead=ended, notes=tuple(notes))

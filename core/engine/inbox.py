@@ -29,7 +29,7 @@ from core.store.tables import Channel, Handled, Post, Topic
 
 def receive(tx: Tx, event: Event, known: Known | None = None) -> Reply:
     """If this raises `RefusedError`, roll back and answer with `refusal`."""
-    tx.known = known or Known()
+    tx.known, tx.can_look_up = known or Known(), True
     match event:
         case Message():
             reply = _message(tx, event)

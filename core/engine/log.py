@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import BigInteger, func, literal, select
 
-from core.engine import records
+from core.engine import indexing, records, superseding
 from core.engine.transaction import Tx
 from core.model import chain
 from core.model.cards import plain
@@ -104,6 +104,7 @@ def append(
     token_id: int | None,
 ) -> LogEntry:
     people = list(decided_by)
+    facts["supersedes"] = superseding.target(tx, topic, facts, texts)
     facts |= {
         "channel": topic.channel,
         "decided_by": [person.id for person in people],
@@ -124,7 +125,9 @@ def extend_chain(
     )
     tx.head = last + 1, link.hash
     copies = {name: facts.get(name) for name in ("kind", "listed", "channel", "supersedes")}
-    return tx.insert(LogEntry, seq=last + 1, time=tx.now, **link._asdict(), **copies, **origin)
+    row = tx.insert(LogEntry, seq=last + 1, time=tx.now, **link._asdict(), **copies, **origin)
+    indexing.add(tx, row)
+    return row
 
 
 def _about(checkpoint: Checkpoint) -> dict[str, Any]:

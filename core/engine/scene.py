@@ -1,6 +1,8 @@
 """What a flow may read, from the store."""
 
+import json
 from collections.abc import Sequence
+from typing import Any
 
 from core.engine import log, messages, search
 from core.engine.tracks import TopicShelf
@@ -11,9 +13,10 @@ from core.model.events import Turn
 from core.model.jobs import MODEL_JOB
 from core.model.people import Person
 from core.model.tracks import Shelf
-from core.store.tables import LogEntry, Topic
+from core.store.tables import LogEntry, Run, Topic
 
 e = LogEntry.columns()
+r = Run.columns()
 
 
 class TopicScene:
@@ -38,6 +41,11 @@ class TopicScene:
         here = (e.topic_id == self._topic.id, e.kind == "design")
         row = self._tx.first(LogEntry, *here, order=e.seq.desc())
         return log.entry_of(row).document if row else None
+
+    def outcome_of(self, flow: str) -> dict[str, Any] | None:
+        here = (r.topic_id == self._topic.id, r.flow == flow, r.parent_id.is_(None))
+        run = self._tx.first(Run, *here, r.status.in_(("done", "stopped")), order=r.id.desc())
+        return json.loads(run.outcome) if run and run.outcome else None
 
     def related(self, words: str, most: int = 3) -> Sequence[Entry]:
         return search.related(self._tx, self.channel, words, most)

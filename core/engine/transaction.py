@@ -40,6 +40,8 @@ class Tx(Rows):
         self.policy = self.engine.policy
         self.now = self.engine.clock()
         self.known = Known()
+        # Whoever runs the operation can ask the platform, and then run it again.
+        self.can_look_up = False
         # For the person whose event this is.
         self.reply = NO_REPLY
 

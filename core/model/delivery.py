@@ -39,7 +39,9 @@ class Receipt(Value):
 class UndeliveredError(Exception):
     """A parcel did not arrive. The message is shown to the requester, so say how to mend it."""
 
-    def __init__(self, reason: str, *, retry_after: float | None = None, final: bool = False):
+    def __init__(
+        self, reason: str, *, retry_after: float | None = None, final: bool = False
+    ) -> None:
         super().__init__(reason)
         # The platform's own word on when to try again, as after a 429.
         self.retry_after = retry_after

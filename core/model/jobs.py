@@ -19,7 +19,7 @@ class JobError(Exception):
 
     def __init__(
         self, reason: str, *, retry_after: float | None = None, final: bool = False, tokens: int = 0
-    ):
+    ) -> None:
         super().__init__(reason)
         self.retry_after = retry_after
         self.final = final

@@ -60,6 +60,9 @@ class Scene(Protocol):
     def design(self) -> File | None:
         """Give the latest design finished in this topic."""
 
+    def outcome_of(self, flow: str) -> dict[str, Any] | None:
+        """Give the outcome of the topic's latest finished run of a flow, if nothing called it."""
+
     def related(self, words: str, most: int = 3) -> Sequence[Entry]:
         """Find earlier decisions on the same matter, best first."""
 

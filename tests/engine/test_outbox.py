@@ -1,0 +1,119 @@
+"""The order in which posts leave, and what becomes of those that fail."""
+
+from datetime import timedelta
+
+import pytest
+
+from core.engine import outbox
+from core.model.delivery import Receipt, UndeliveredError
+
+LANE = "slack:C1"
+
+
+@pytest.fixture
+def room(room):
+    room.delivering = False
+    return room
+
+
+def take(room, lane=LANE):
+    return room.write(outbox.take, lane)
+
+
+def arrive(room, taken):
+    room.write(outbox.delivered, taken, Receipt(channel=LANE, ref=f"9{taken.post}"))
+
+
+def flush(room):
+    while taken := take(room):
+        arrive(room, taken)
+
+
+def test_a_required_card_goes_ahead_of_edits_and_other_cards(room):
+    for _ in range(3):
+        room.ask("Old", level="optional", timeout=5)
+    flush(room)
+    room.wait(5)
+    room.ask("Optional", level="optional")
+    room.ask("Required")
+    titles = [take(room).parcel.card.title for _ in range(3)]
+    assert titles == ["Required", "Optional", "Old"]
+
+
+def test_new_posts_of_a_topic_keep_their_order(room):
+    room.say("ana", "@bot help")
+    room.say("ana", "@bot ask Ship it?")
+    first = take(room)
+    assert (first.parcel.card.buttons, take(room)) == ((), None)
+    arrive(room, first)
+    assert take(room).parcel.card.title == "Ship it?"
+
+
+def test_edits_made_meanwhile_go_out_as_one(room):
+    room.ask(quorum=3)
+    flush(room)
+    room.tap("ana", "Approve")
+    sending = take(room)
+    room.tap("ben", "Approve")
+    room.tap("cy", "Approve")
+    assert take(room) is None
+    arrive(room, sending)
+    last = take(room)
+    assert last.parcel.card.buttons == ()
+    arrive(room, last)
+    assert room.read(outbox.survey) == ([], None)
+
+
+def test_a_post_whose_courier_died_is_looked_for_before_it_is_posted_again(room):
+    room.ask()
+    first, tried_at = take(room).parcel, room.now
+    room.wait(outbox.LEASE.total_seconds())
+    second = take(room).parcel
+    assert (first.tried_at, second.tried_at, second.key) == (None, tried_at, first.key)
+
+
+def test_a_card_that_cannot_be_delivered_never_proceeds_and_says_why(room):
+    asked = room.ask(level="optional", timeout=5)
+    for _ in range(25):
+        room.write(outbox.failed, take(room), UndeliveredError("Invite the bot", final=True))
+        room.wait(86400)
+    view = room.view(asked)
+    assert (view.status, view.delivered, view.delivery_error) == ("open", False, "Invite the bot")
+    flush(room)
+    assert (room.view(asked).delivered, room.view(asked).delivery_error) == (True, None)
+
+
+def test_a_rate_limit_pauses_its_lane_and_no_other(room):
+    room.ask(), room.ask(), room.ask(channel="slack:C2")
+    room.write(outbox.failed, take(room), UndeliveredError("Too fast", retry_after=30))
+    assert take(room) is None
+    assert room.read(outbox.survey) == (["slack:C2"], room.now + timedelta(seconds=30))
+    room.wait(30)
+    assert room.read(outbox.survey)[0] == [LANE, "slack:C2"]
+
+
+def test_an_open_card_that_was_deleted_is_posted_again(room):
+    room.ask(quorum=2)
+    flush(room)
+    room.tap("ana", "Approve")
+    edit = take(room)
+    room.write(outbox.failed, edit, UndeliveredError("It is gone", final=True))
+    room.wait(1)
+    again = take(room).parcel
+    assert (again.ref, again.key != edit.parcel.key) == ("", True)
+
+
+def test_a_reply_that_beats_the_receipt_joins_the_cards_topic(room):
+    asked = room.ask()
+    sending = take(room)
+    room.say("ana", "Which region?", thread=f"9{sending.post}")
+    arrive(room, sending)
+    assert [comment.text for comment in room.view(asked).comments] == ["Which region?"]
+
+
+def test_long_details_are_cut_visibly_with_the_whole_one_tap_away(room):
+    details = "\n".join(f"rm /srv/data/{number}" for number in range(3000))
+    room.ask(details=details)
+    flush(room)
+    assert "more characters" in room.card.details
+    assert room.tap("gus", "Show all").sheet.details == details

@@ -1,0 +1,129 @@
+"""What counts as an answer when it is typed, and what is only talk."""
+
+import pytest
+
+from core.model.events import Edit
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "reason"),
+    [
+        ("approve", "approved", None),
+        ("Approved.", "approved", None),
+        ("  APPROVE  ", "approved", None),
+        ("@bot approve", "approved", None),
+        ("approve: the backup is done", "approved", "the backup is done"),
+        ("rejected: not on a Friday", "rejected", "not on a Friday"),
+        ("reject", "rejected", None),
+        ("revise: name the region", "revise", "name the region"),
+        ("hold", "deferred", None),
+    ],
+)
+def test_an_answer_is_logged_in_its_exact_words(sqlite_room, text, status, reason):
+    room = sqlite_room
+    view = room.view((room.ask(), room.say("ana", text))[0])
+    assert (view.status, view.via, view.reason) == (status, "reply", reason)
+    assert room.log()[0].response == text.removeprefix("@bot ")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I wouldn't approve this",
+        "approve?",
+        "approve...",
+        "approved by legal last year",
+        "not approved",
+        "> approve",
+        "`approve`",
+        "approve :thinking_face:",
+        "approved, but wait for the backup",
+        "approve if CI is green",
+    ],
+)
+def test_talk_decides_nothing_and_is_kept_as_a_comment(sqlite_room, text):
+    room = sqlite_room
+    asked = room.ask()
+    room.say("ana", text)
+    view = room.view(asked)
+    assert (view.status, [comment.text for comment in view.comments]) == ("open", [text])
+    assert ("tap the button" in room.told) == (" but " in text or " if " in text)
+
+
+def test_an_option_can_be_typed_and_then_approve_is_only_talk(room):
+    asked = room.ask(options=["Blue", "Plan B: later"])
+    room.say("ana", "approve")
+    assert room.view(asked).status == "open"
+    room.say("ana", "plan b: later")
+    assert room.view(asked).choice == "Plan B: later"
+
+
+@pytest.mark.parametrize("thread", ["", "1"])
+def test_an_answer_counts_only_under_its_card(room, thread):
+    asked = room.ask()
+    room.say("ana", "approve", thread=thread)
+    assert room.view(asked).status == "open"
+
+
+def test_a_reply_to_the_card_counts_from_outside_its_thread(room):
+    room.channel = "discord:1"
+    asked = room.ask()
+    room.say("ana", "approve", thread="", reply_to=room.posts()[0].ref)
+    assert room.view(asked).status == "approved"
+
+
+def test_an_edit_answers_nothing(room):
+    asked = room.ask()
+    room.say("ana", "looking")
+    room.receive(Edit(id=room.said.id, channel=room.channel, thread=room.thread, text="approve"))
+    view = room.view(asked)
+    assert (view.status, view.comments[0].text) == ("open", "approve")
+
+
+def test_with_two_open_the_bot_asks_which(room):
+    first = room.ask("Ship it?")
+    second = room.ask("Drop the table?", thread=room.thread)
+    which = room.say("ana", "approve").note
+    assert {room.view(one).status for one in (first, second)} == {"open"}
+    room.tap("ana", "2. Approve: Drop the table?", which)
+    assert [room.view(one).status for one in (first, second)] == ["open", "approved"]
+
+
+def test_an_answer_delivered_again_does_not_approve_the_next_checkpoint(room):
+    room.ask()
+    room.say("ana", "approve")
+    answer = room.said
+    second = room.ask("And this?", thread=room.thread)
+    room.receive(answer)
+    assert room.view(second).status == "open"
+
+
+def test_an_answer_sent_before_the_card_came_does_not_count(room):
+    late = room.message("ana", "approve")
+    asked = room.ask(thread=room.thread)
+    room.receive(late)
+    assert room.view(asked).status == "open"
+    assert "before the card came" in room.told
+
+
+def test_history_holds_no_answers(room):
+    room.history = [room.message("ana", "approve"), room.message("ana", "@bot stop")]
+    room.say("ben", "@bot ask Ship it?")
+    assert (room.buttons[0], room.log()) == ("Approve", [])
+
+
+def test_a_question_gets_the_buttons_explained_and_the_card_again(room):
+    room.say("ben", "@bot ask Ship it?")
+    room.say("ana", "@bot what does defer do?")
+    moved, explanation, card = room.cards
+    assert "Defer: Stops any timer" in explanation.as_text()
+    assert (moved.buttons, card.title) == ((), "Ship it?")
+
+
+def test_a_form_that_comes_too_late_hands_its_text_back(room):
+    room.ask()
+    form = room.tap("ana", "Reject").form
+    room.tap("ben", "Approve")
+    room.submit("ana", form, Reason="A long and careful objection")
+    assert "Approved by ben" in room.told
+    assert "A long and careful objection" in room.told
