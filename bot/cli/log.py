@@ -1,52 +1,220 @@
 """`uncircle log`: the operator's view of the decision log."""
 
+import re
+import sys
+from collections.abc import Iterable
+from enum import StrEnum
+from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bot.cli.database import transaction
-from bot.cli.output import AsJson, show_table, tell
+from bot.cli.output import AsJson, Exit, show, show_json, show_table, tell
 
 if TYPE_CHECKING:
-    from core.model.entries import Entry
+    from core.model.queries import Found
 
-app = typer.Typer(help="Read the decision log, straight from the database.")
+app = typer.Typer(help="Search, export and verify the decision log, straight from the database.")
+
+Steps = Annotated[bool, typer.Option("--all", help="Include menu steps.")]
+Project = Annotated[str | None, typer.Option(help="Only this project's.")]
+
+
+class Format(StrEnum):
+    YAML = "yaml"
+    CSV = "csv"
+    JSONL = "jsonl"
+    MADR = "madr"
 
 
 @app.command("list")
-def list_entries(
-    everything: Annotated[bool, typer.Option("--all", help="Include menu steps.")] = False,
-    as_json: AsJson = False,
-) -> None:
+def list_entries(steps: Steps = False, as_json: AsJson = False) -> None:
     """List decisions, oldest first."""
-    from core.engine import log
+    from core.engine import search
 
     with transaction() as tx:
-        entries = log.entries(tx, everything=everything)
-        if as_json:
-            # Written as it is read, so that a long log needs no more memory than a short one.
-            typer.echo("[", nl=False)
-            for count, entry in enumerate(entries):
-                typer.echo(f"{',' if count else ''}\n{_as_json(entry)}", nl=False)
-            typer.echo("\n]")
-        elif rows := [_as_row(entry) for entry in entries]:
-            show_table(("#", "Time (UTC)", "Channel", "Question", "Outcome", "By"), rows)
-        else:
-            tell("No decisions yet.")
+        _show(search.whole(tx, steps=steps), as_json, "No decisions yet.")
 
 
-def _as_json(entry: "Entry") -> str:
-    return entry.model_dump_json(ensure_ascii=True)
+@app.command("search")
+def search_entries(
+    words: Annotated[list[str] | None, typer.Argument(help="All must be there.")] = None,
+    channel: Annotated[str, typer.Option(help="Such as slack:C0123 or slack:#design.")] = "",
+    person: Annotated[str, typer.Option(help="Who decided or asked, such as slack:U01.")] = "",
+    project: Project = None,
+    level: Annotated[str, typer.Option(help="required, recommended or optional.")] = "",
+    outcome: Annotated[str, typer.Option(help="A status such as rejected, or timer.")] = "",
+    since: Annotated[str, typer.Option(help="A day such as 2026-03-01, or a time.")] = "",
+    until: Annotated[str, typer.Option(help="The same. The day is included.")] = "",
+    limit: Annotated[int, typer.Option(min=1, max=10**9, help="How many to show.")] = 20,
+    steps: Steps = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find decisions, best match first."""
+    from pydantic import ValidationError
+
+    from core.engine import search
+    from core.model.errors import describe_invalid
+    from core.model.queries import Operator, Query
+
+    filters = {"channel": channel, "person": person, "project": project, "level": level}
+    filters |= {"outcome": outcome, "since": since, "until": until}
+    try:
+        query = Query.model_validate({"words": " ".join(words or ()), "steps": steps, **filters})
+    except ValidationError as error:
+        raise typer.BadParameter(describe_invalid(error)) from error
+    with transaction() as tx:
+        found = islice(search.every(tx, Operator(), query), limit)
+        _show(found, as_json, "No decision matches that.")
 
 
-def _as_row(entry: "Entry") -> tuple[str, ...]:
+@app.command()
+def export(
+    form: Annotated[Format, typer.Option("--format", case_sensitive=False)],
+    folder: Annotated[Path, typer.Option("--to", file_okay=False, help="The folder to write in.")],
+    project: Project = None,
+    steps: Steps = False,
+) -> None:
+    """Write the log as files. Only jsonl, which has every entry, can be verified."""
+    from adapters.logfiles import lines, madr, research, sheet
+    from core.model.errors import RefusedError
+
+    if project and form is Format.JSONL:
+        raise typer.BadParameter("jsonl is the whole chain, so it takes no --project")
+    if steps and form in (Format.YAML, Format.MADR):
+        raise typer.BadParameter(f"{form} holds only decisions, so it takes no --all")
+    with transaction() as tx:
+        try:
+            match form:
+                case Format.JSONL:
+                    count, place = lines.write(tx, folder), lines.NAME
+                case Format.CSV:
+                    count, place = sheet.write(tx, folder, project=project, steps=steps), sheet.NAME
+                case Format.YAML:
+                    count, place = research.write(tx, folder, project=project), research.FOLDER
+                case Format.MADR:
+                    count, place = madr.write(tx, folder, project=project), ""
+        except OSError as error:
+            raise RefusedError(f"Cannot write in {folder}: {error.strerror}") from error
+    tell(f"Wrote {_entries(count)} to {folder / place}")
+
+
+@app.command()
+def verify(
+    file: Annotated[
+        Path | None,
+        typer.Argument(exists=True, help="A jsonl export, to check in place of the database."),
+    ] = None,
+    head: Annotated[
+        str | None, typer.Option(help="A head hash from an earlier run, kept somewhere else.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check that no entry was changed, removed or reordered, and print the head hash."""
+    from adapters.logfiles import lines
+    from core.engine import auditing
+
+    if head is not None and not re.fullmatch("[0-9a-f]{64}", head := head.strip().lower()):
+        raise typer.BadParameter("a head hash is 64 hexadecimal digits", param_hint="--head")
+    if file:
+        verdict = lines.verify(file / lines.NAME if file.is_dir() else file, head)
+    else:
+        with transaction() as tx:
+            verdict = auditing.verify(tx, head)
+    fault = verdict.fault
+    if as_json:
+        show_json({"ok": not fault, **verdict._asdict(), "fault": fault and fault._asdict()})
+    elif fault:
+        show(f"The log is broken. {fault}")
+    else:
+        erased = f", with {verdict.erased:,} of their texts erased on request"
+        show(f"The log is intact: {_entries(verdict.entries)}{erased if verdict.erased else ''}.")
+        show(f"Head: {verdict.head}")
+    raise typer.Exit(Exit.ERROR if fault else Exit.YES)
+
+
+@app.command()
+def erase(
+    person: Annotated[str, typer.Argument(help="Such as slack:U01, discord:81234 or web:ana.")],
+    stop: Annotated[
+        bool, typer.Option("--stop", help="Cancel open sessions, votes and checkpoints of theirs.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at a terminal.")] = False,
+) -> None:
+    """Erase everything that a person wrote, for good. The log still verifies, and says so."""
+    from pydantic import ValidationError
+
+    from core.engine import erasing
+    from core.model.errors import describe_invalid
+    from core.model.queries import Query
+    from core.store.remains import sweep
+
+    try:
+        person = Query(person=person or "?").person or ""
+    except ValidationError as error:
+        raise typer.BadParameter(describe_invalid(error)) from error
+    if dry_run or (sys.stdin.isatty() and not yes):
+        with transaction(write=True) as tx:
+            would = erasing.rehearse(tx, person, stop=stop)
+        show(f"This would erase the text of {person} from {would}.")
+        if dry_run:
+            return
+        typer.confirm("It cannot be undone. Go ahead?", abort=True)
+    with transaction(write=True) as tx:
+        erased = erasing.erase(tx, person, stop=stop)
+    show(f"Erased the text of {person} from {erased}.")
+    if not sweep(tx.engine.database):
+        tell("The journal file is in use, and holds old text until the server is next stopped.")
+    tx.engine.database.close()
+    tell("Backups, exports and the messages on Slack or Discord are as they were.")
+
+
+@app.command()
+def reindex() -> None:
+    """Build the search index again from the log."""
+    from core.engine import indexing
+
+    with transaction(write=True) as tx:
+        indexing.rebuild(tx)
+    tell("Rebuilt the search index.")
+
+
+def _entries(count: int) -> str:
+    return f"{count:,} {'entry' if count == 1 else 'entries'}"
+
+
+def _show(entries: Iterable["Found"], as_json: bool, if_none: str) -> None:
+    if as_json:
+        # Written as it is read, so that a long log needs no more memory than a short one.
+        typer.echo("[", nl=False)
+        for count, entry in enumerate(entries):
+            line = entry.model_dump_json(ensure_ascii=True)
+            typer.echo(f"{',' if count else ''}\n{line}", nl=False)
+        typer.echo("\n]")
+    elif rows := [_as_row(entry) for entry in entries]:
+        show_table(("#", "Time (UTC)", "Channel", "Question", "Outcome", "By"), rows)
+    else:
+        tell(if_none)
+
+
+def _as_row(entry: "Found") -> tuple[str, ...]:
     outcome = (entry.status == "answered" and entry.choice) or entry.status
-    people = ", ".join(entry.names.get(person) or person for person in entry.decided_by)
+    if entry.reason:
+        outcome += f": {entry.reason}"
+    if entry.supersedes:
+        outcome += f" ({'was' if entry.kind == 'reopened' else 'replaces'} #{entry.supersedes})"
+    if entry.superseded_by or entry.reopened:
+        outcome += (
+            f" (replaced by #{entry.superseded_by})" if entry.superseded_by else " (reopened)"
+        )
     return (
         str(entry.seq),
         f"{entry.time:%Y-%m-%d %H:%M}",
-        entry.channel,
+        entry.channel or "-",
         entry.title,
-        " ".join(f"{outcome}: {entry.reason}".split()) if entry.reason else outcome,
-        people or entry.via or "-",
+        " ".join(outcome.split()),
+        ", ".join(map(entry.name_of, entry.decided_by)) or entry.via or "-",
     )

@@ -12,6 +12,7 @@ from core.engine.transaction import Tx
 from core.model import proof
 from core.model.chain import Link
 from core.model.proof import Fault, Read, Verdict
+from core.store.batches import batches
 from core.store.fulltext import INDEX
 from core.store.tables import LogEntry
 
@@ -27,7 +28,7 @@ def verify(tx: Tx, head: str | None = None) -> Verdict:
 
 
 def _stored(tx: Tx) -> Iterator[Read]:
-    for rows in indexing.batches(tx):
+    for rows in batches(tx, LogEntry):
         beside = select(INDEX).where(INDEX.c.seq.between(rows[0].seq, rows[-1].seq))
         indexed = {one["seq"]: dict(one) for one in tx.connection.execute(beside).mappings()}
         for row in rows:

@@ -1,15 +1,13 @@
 """Keeping the search index in step with the log."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from core.engine.transaction import Tx
 from core.store import fulltext
+from core.store.batches import batches
 from core.store.tables import LogEntry
-
-BATCH = 500
-e = LogEntry.columns()
 
 
 def add(tx: Tx, row: LogEntry) -> None:
@@ -19,18 +17,10 @@ def add(tx: Tx, row: LogEntry) -> None:
 
 def rebuild(tx: Tx) -> None:
     fulltext.remove(tx)
-    for rows in batches(tx):
+    for rows in batches(tx, LogEntry):
         for row in rows:
             add(tx, row)
     fulltext.compact(tx)
-
-
-def batches(tx: Tx, *where: Any) -> Iterator[list[LogEntry]]:
-    """Read the log in order, with no cursor left open while the caller writes."""
-    after: list[Any] = []
-    while rows := tx.all(LogEntry, *after, *where, order=e.seq, limit=BATCH):
-        yield rows
-        after = [e.seq > rows[-1].seq]
 
 
 def filters_of(row: LogEntry, facts: Mapping[str, Any]) -> dict[str, Any]:

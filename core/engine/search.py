@@ -5,7 +5,7 @@ from itertools import combinations
 
 from sqlalchemy import select
 
-from core.engine import indexing, walls
+from core.engine import walls
 from core.engine.transaction import Tx
 from core.flows import keywords
 from core.model import chain
@@ -14,6 +14,7 @@ from core.model.errors import NotFoundError
 from core.model.people import local_id, platform_of
 from core.model.queries import LONGEST_PAGE, Found, InChannel, Operator, Page, Query, Reader
 from core.store import fulltext
+from core.store.batches import batches
 from core.store.fulltext import INDEX, WINDOW, Sought
 from core.store.rows import Condition
 from core.store.tables import Channel, LogEntry
@@ -73,7 +74,7 @@ def every(tx: Tx, reader: Reader, query: Query) -> Iterator[Found]:
 
 def whole(tx: Tx, *, steps: bool = False) -> Iterator[Found]:
     """Give the operator the log, oldest first."""
-    for rows in indexing.batches(tx, *(() if steps else (e.listed,))):
+    for rows in batches(tx, LogEntry, *(() if steps else (e.listed,))):
         yield from _linked(tx, rows, [walls.readable(tx, Operator(), i)])[0]
 
 

@@ -58,7 +58,7 @@ def confirmed(tx: Tx, channel: str, sources: Iterable[str]) -> set[str]:
 
 def can_confirm(tx: Tx, channel: str) -> bool:
     """A timer or a job's result cannot wait for the platform, so it sees only its own channel."""
-    return traits_of(channel).built_in or getattr(tx, "can_look_up", False)
+    return traits_of(channel).built_in or tx.can_look_up
 
 
 def readable(tx: Tx, reader: Reader, columns: Any) -> Condition:

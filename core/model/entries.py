@@ -51,3 +51,6 @@ class Entry(Value):
     # If its kind is `erasure`: the person whose text was erased from the entries before it.
     erased: str | None = None
     hash: str
+
+    def name_of(self, person: str) -> str:
+        return self.names.get(person) or person

@@ -1,0 +1,1 @@
+"""The decision log as files: for spreadsheets, repositories, research tools and auditors."""

@@ -1,0 +1,64 @@
+"""JSON Lines: the whole chain, which can be verified with no database."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from adapters.logfiles.saving import replacing
+from core.engine.transaction import Tx
+from core.model import chain, proof
+from core.model.chain import Link
+from core.model.entries import Entry
+from core.model.errors import RefusedError
+from core.model.proof import Read, Verdict
+from core.store.batches import batches
+from core.store.tables import LogEntry
+
+NAME = "log.jsonl"
+_UNREADABLE = Read(Link("", "", ""))
+
+
+def write(tx: Tx, folder: Path) -> int:
+    """A line has the entry's fields for reading, then the `facts` and `texts` that prove them."""
+    count = 0
+    with replacing(folder / NAME) as file:
+        for rows in batches(tx, LogEntry):
+            for row in rows:
+                fields = chain.unseal(row).model_dump(mode="json")
+                sealed = {"facts": row.facts, "texts": json.loads(row.texts)}
+                file.write(json.dumps(fields | sealed, separators=(",", ":")) + "\n")
+            count += len(rows)
+    return count
+
+
+def verify(path: Path, head: str | None = None) -> Verdict:
+    return proof.check(_entries(path), head)
+
+
+def _entries(path: Path) -> Iterator[Read]:
+    try:
+        with path.open("rb") as file:
+            known = (_entry(line) is not _UNREADABLE for line in filter(bytes.strip, file))
+            if path.stat().st_size and not any(known):
+                raise RefusedError(f"{path} is not what `log export --format jsonl` writes.")
+            file.seek(0)
+            yield from map(_entry, filter(bytes.strip, file))
+    except OSError as error:
+        raise RefusedError(f"Cannot read {path}: {error.strerror}") from error
+
+
+def _entry(line: bytes) -> Read:
+    try:
+        fields = json.loads(line)
+        link = Link(fields["hash"], fields["facts"], json.dumps(fields["texts"]))
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return _UNREADABLE
+    try:
+        shown, sealed = Entry.model_validate(fields), chain.unseal(link)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return Read(link, "one of its fields")
+    if shown == sealed:
+        return Read(link)
+    return Read(
+        link, next(f"the field {name!r}" for name, one in shown if one != getattr(sealed, name))
+    )

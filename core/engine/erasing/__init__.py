@@ -1,0 +1,137 @@
+"""Erasing what one person wrote: from the log, and from every copy that the database holds.
+
+The log knows the authors of each text, so there only those texts go. Cards and menus do not: one
+that may show the person's words is blanked whole.
+"""
+
+import json
+from contextlib import suppress
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from core.engine import indexing, log, runs, topics
+from core.engine.erasing import copies, designs
+from core.engine.erasing.traces import Traces
+from core.engine.listings import LISTED_TITLE
+from core.engine.transaction import Tx
+from core.model import chain
+from core.model.base import counted
+from core.model.cards import cut
+from core.model.chain import Written
+from core.model.errors import ConflictError, NotFoundError
+from core.store import fulltext
+from core.store.batches import batches
+from core.store.tables import LogEntry, Run, StoredMessage, Topic
+
+e, m, r, t = LogEntry.columns(), StoredMessage.columns(), Run.columns(), Topic.columns()
+
+
+class Erased(NamedTuple):
+    entries: int
+    messages: int
+    cards: int
+    tracks: int
+    stopped: int
+
+    def __str__(self) -> str:
+        parts = [
+            f"{self.entries:,} of the log's entries",
+            counted(self.messages, "message"),
+            counted(self.cards, "card"),
+            counted(self.tracks, "track"),
+        ]
+        stopped = f", stopping {counted(self.stopped, 'open run')}" if self.stopped else ""
+        return f"{', '.join(parts[:-1])} and {parts[-1]}{stopped}"
+
+
+def erase(tx: Tx, person: str, *, stop: bool = False) -> Erased:
+    """With `stop`, end what is still open and holds their words, rather than refuse."""
+    erased = _erase(tx, person, stop)
+    facts = {"kind": "erasure", "listed": True, "channel": "", "status": "answered"}
+    texts = {"title": Written(f"Erased the text of {person}"), "choice": Written(f"From {erased}")}
+    log.extend_chain(tx, facts | {"erased": person}, texts)
+    fulltext.compact(tx)
+    return erased
+
+
+class _UndoError(Exception):
+    pass
+
+
+def rehearse(tx: Tx, person: str, *, stop: bool = False) -> Erased:
+    """Say what `erase` would do, by doing it and taking it back."""
+    with suppress(_UndoError), tx.savepoint():
+        erased = _erase(tx, person, stop)
+        raise _UndoError
+    return erased
+
+
+def _erase(tx: Tx, person: str, stop: bool) -> Erased:
+    traces = Traces(person, spoken_in=_spoken_in(tx, person))
+    stopped = _end_runs(tx, traces, stop)
+    entries = _from_log(tx, traces)
+    owned = set(tx.connection.scalars(select(r.topic_id).where(r.owner == person)))
+    sessions = set(tx.connection.scalars(select(r.topic_id).where(r.role == "session")))
+    traces.sessions = sessions & (traces.spoken_in | traces.logged_in | owned)
+    tracks = designs.from_tracks(tx, traces, sessions & owned)
+    cards = copies.from_cards(tx, traces, sessions)
+    erased = Erased(entries, copies.from_the_rest(tx, traces), cards, tracks, stopped)
+    if not any(erased):
+        raise NotFoundError(f"Nothing by {person} is stored. `log list --json` shows people's ids.")
+    return erased
+
+
+def _spoken_in(tx: Tx, person: str) -> set[int]:
+    """Give the topics that have their messages, or that grew out of them."""
+    theirs = m.author == person
+    rooted = select(t.id).join(
+        StoredMessage.__table__, (m.channel == t.channel) & (m.ref == t.thread) & theirs
+    )
+    return set(tx.connection.scalars(select(m.topic_id).where(theirs).union(rooted)))
+
+
+def _end_runs(tx: Tx, traces: Traces, stop: bool) -> int:
+    """An open run would write their words out again, into its cards and into the log."""
+    involved = []
+    for run in tx.all(Run, r.status == "waiting", order=r.topic_id):
+        holds = (
+            one.owner == traces.person or traces.names(one.state) for one in runs.lineage(tx, run)
+        )
+        if any(holds) or (run.role != "aside" and run.topic_id in traces.spoken_in):
+            involved.append(run)
+    in_use = [run for run in involved if run.role != "prompt"]
+    if in_use and not stop:
+        places = [f"{run.flow} in {tx.one(Topic, run.topic_id).channel}" for run in in_use]
+        raise ConflictError(
+            f"{traces.person} has a part in something still open: {cut(', '.join(places), 300)}. "
+            "Let it finish, or add --stop to cancel it."
+        )
+    for run in involved:
+        topic = topics.locked(tx, run.topic_id)
+        if (run := tx.one(Run, run.id)).status == "waiting":
+            runs.stop(tx, topic, run, None, "withdrawn" if run.role == "prompt" else "cancelled")
+    return len(in_use)
+
+
+def _from_log(tx: Tx, traces: Traces) -> int:
+    count = 0
+    mentions = e.facts.contains(chain.compact(traces.person), autoescape=True)
+    for rows in batches(tx, LogEntry, mentions):
+        for row in rows:
+            facts, texts = json.loads(row.facts), json.loads(row.texts)
+            theirs = [name for name in texts if traces.person in facts["texts"][name]["by"]]
+            if not theirs:
+                continue
+            count += 1
+            if name := texts.get(f"name.{traces.person}"):
+                traces.labels.add(name["text"])
+            if row.topic_id:
+                traces.logged_in.add(row.topic_id)
+            if row.listed and "title" in texts:
+                traces.cited |= {facts.get("link", ""), cut(texts["title"]["text"], LISTED_TITLE)}
+            kept = {name: text for name, text in texts.items() if name not in theirs}
+            fulltext.remove(tx, row.seq)
+            indexing.add(tx, tx.set(LogEntry, row.seq, texts=chain.compact(kept)))
+    traces.cited.discard("")
+    return count
