@@ -13,6 +13,7 @@ import re
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -43,7 +44,7 @@ def configure(*, as_json: bool) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for package in OURS:
         logging.getLogger(package).setLevel(logging.INFO)
-    logging.captureWarnings(True)
+    warnings.showwarning = _warned
     sys.excepthook = lambda _, error, __: _uncaught(error)
     sys.unraisablehook = threading.excepthook = lambda hook: _uncaught(hook.exc_value)
 
@@ -108,11 +109,20 @@ def _uncaught(error: BaseException | None) -> None:
     log.critical("Uncaught exception", exc_info=error)
 
 
+def _warned(_: object, category: type[Warning], file: str, line: int, *__: object) -> None:
+    log.warning("%s at %s:%s", category.__name__, file, line)
+
+
 def _our_words(record: logging.LogRecord) -> str:
     if not (record.args and isinstance(record.args, tuple)):
         return record.getMessage()
-    values = (describe(one) if isinstance(one, BaseException) else one for one in record.args)
-    return str(record.msg) % tuple(values)
+    return str(record.msg) % tuple(map(_fit_to_log, record.args))
+
+
+def _fit_to_log(value: object) -> object:
+    if isinstance(value, BaseException) and not isinstance(value, PLAIN_SPOKEN):
+        return describe(value)
+    return value
 
 
 def _library_words(record: logging.LogRecord) -> str:

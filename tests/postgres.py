@@ -68,13 +68,13 @@ class Postgres:
             Database(self._template).close()
         name = f"d{next(self._numbers)}"
         template = self._template.rpartition("/")[2] if migrated else "template1"
-        self._administer(f"CREATE DATABASE {name} TEMPLATE {template}")
+        self.administer(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
     def drop_database(self, url):
-        self._administer(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+        self.administer(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
-    def _administer(self, statement):
+    def administer(self, statement):
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(statement)
 

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from core.detect.tagger import WEIGHTS_FILE, Tagger
 from training.corpus import FILES, load
-from training.evaluate import choose_thresholds, cross_validate, report
+from training.evaluate import cross_validate
 from training.fit import fit
 
 
@@ -23,10 +23,10 @@ def main() -> None:
     excerpts = load(given.folder)
     # With one thread, sums are taken in one order, and the same data gives the same weights.
     with threadpool_limits(1):
-        outcomes = cross_validate(excerpts)
-        tagger = replace(fit(excerpts), thresholds=choose_thresholds(outcomes))
+        table, thresholds = cross_validate(excerpts)
+        tagger = replace(fit(excerpts), thresholds=thresholds)
     given.to.write_text(_one_feature_a_line(tagger))
-    print(report(outcomes, dict(tagger.thresholds)))
+    print(table)
     print(f"\nWrote {len(tagger.turn_weights):,} features to {given.to}")
 
 

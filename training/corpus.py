@@ -9,11 +9,14 @@ from typing import Any
 
 from core.detect.cues import features, words_of
 from core.detect.tags import tag
+from core.model.events import Tag
 
 HERE = Path(__file__).parent
 FILES = ("threads", "quiet", "turns", "unlabelled")
 # About the length of the help channels' conversations.
 CHANNEL_SLICE = 20
+# A part and a kind.
+Row = tuple[str, str]
 
 
 @dataclass
@@ -32,11 +35,15 @@ class Excerpt:
     disputes: set[int] | None = None
     settles: set[int] | None = None
     features: list[set[str]] = field(init=False)
-    tagged: list[bool] = field(init=False)
+    tags: list[frozenset[Tag]] = field(init=False)
 
     def __post_init__(self) -> None:
         self.features = [features(words_of(turn["text"])) for turn in self.turns]
-        self.tagged = ["design_iteration" in tag(turn["text"]) for turn in self.turns]
+        self.tags = [tag(turn["text"]) for turn in self.turns]
+
+    @property
+    def row(self) -> Row:
+        return self.part, self.kind
 
 
 def load(folder: Path) -> list[Excerpt]:

@@ -60,8 +60,8 @@ def fit(excerpts: Sequence[Excerpt]) -> Tagger:
 def replay(excerpt: Excerpt, tagger: Tagger) -> Iterator[list[Remark]]:
     """Give what the detector would see after each turn."""
     remarks = []
-    for turn, found, tagged in zip(excerpt.turns, excerpt.features, excerpt.tagged, strict=True):
-        remarks.append(Remark(turn["user"], tagger.read(found), tagged))
+    for turn, found, tags in zip(excerpt.turns, excerpt.features, excerpt.tags, strict=True):
+        remarks.append(Remark(turn["user"], tagger.weigh(found), tags))
         yield remarks[-CONTEXT_TURNS:]
 
 

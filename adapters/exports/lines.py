@@ -31,10 +31,14 @@ def read(file: File) -> Iterator[Conversation]:
                 f"{where} is not JSON. Give a Slack export, a DiscordChatExporter file in JSON, or "
                 "one conversation a line, as {id, turns: [{user, text}]}"
             ) from None
-        conversation = checked(written, _Conversation, where)
-        yield Place(None, conversation.id, str(conversation.id)), _posts(conversation)
+        yield conversation(written, where)
 
 
-def _posts(conversation: _Conversation) -> Iterator[Post]:
-    for number, turn in enumerate(conversation.turns):
+def conversation(written: object, where: str) -> Conversation:
+    record = checked(written, _Conversation, where)
+    return Place(None, record.id, str(record.id)), _posts(record)
+
+
+def _posts(record: _Conversation) -> Iterator[Post]:
+    for number, turn in enumerate(record.turns):
         yield Post(str(number), Person(id=f"web:{turn.user}", name=turn.user), turn.text)

@@ -1,15 +1,26 @@
 """Puts the built-in chat on the server."""
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from adapters.hub import Hub
-from adapters.web import actions, live, pages, signin
+from adapters.web import actions, decisions, live, pages, signin
 from adapters.web.render import STATIC, STATIC_FILES
 
 
 def mount(app: FastAPI, hub: Hub) -> None:
     app.state.hub = hub
-    for router in (signin.entrance, signin.way_out, pages.router, actions.router, live.router):
-        app.include_router(router)
-    app.mount(STATIC, StaticFiles(directory=STATIC_FILES))
+    app.include_router(signin.entrance)
+    for part in (signin, pages, actions, live, decisions):
+        app.include_router(part.router)
+    app.mount(STATIC, _Lasting(directory=STATIC_FILES))
+
+
+class _Lasting(StaticFiles):
+    """Their address changes with their content, so a browser never has to ask twice."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "max-age=31536000, immutable"
+        return response

@@ -21,7 +21,7 @@ from adapters.web.render import render
 from core.engine import signin
 from core.engine.commands import LARGEST_FILE
 from core.engine.signin import Visitor
-from core.model.errors import ForbiddenError, NotFoundError, RefusedError
+from core.model.errors import ForbiddenError, NotFoundError, RefusedError, UnavailableError
 
 COOKIE = "uncircle_session"
 # The files of one message, and as much again as one of them for its text.
@@ -55,6 +55,8 @@ class OpenRoute(APIRoute):
                 response = await handle(request)
             except RefusedError as error:
                 response = await _refuse(request, STATUS_OF.get(type(error), 422), str(error))
+            except UnavailableError as error:
+                response = await _refuse(request, 503, str(error))
             except HTTPException as error:
                 response = await _refuse(request, error.status_code, error.detail)
             except RequestValidationError as error:

@@ -16,6 +16,8 @@ from core.engine import changes
 # Proxies close a connection that stays silent for a minute.
 KEEP_ALIVE_SECONDS = 25
 RECONNECT_MILLISECONDS = 1000
+# A burst of changes must not have every open page reading itself without a break.
+CALM_SECONDS = 0.25
 
 router = page_router()
 
@@ -40,5 +42,6 @@ async def _stream(hub: Hub) -> AsyncIterator[str]:
                     continue
                 changed.clear()
                 yield "data: changed\n\n"
+                await asyncio.sleep(CALM_SECONDS)
         finally:
             closing.cancel()

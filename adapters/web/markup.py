@@ -10,6 +10,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from adapters.web.parse import mention_pattern
+from core.model.cards import File
 from core.model.people import Person
 
 _FOLLOWABLE = re.compile(r"https?://|mailto:|/(?![/\\\s])", re.IGNORECASE)
@@ -48,3 +49,9 @@ def markdown(text: str, people: tuple[Person, ...] = ()) -> Markup:
             token.tag = f"h{min(int(token.tag[1]) + 2, 6)}"
     env = {"mentions": mention_pattern(people)}
     return Markup(_parser.renderer.render(tokens, _parser.options, env))  # noqa: S704 - escaped
+
+
+def readable(file: File) -> Markup:
+    if file.name.lower().endswith(".md"):
+        return markdown(file.text)
+    return Markup("<pre><code>{}</code></pre>").format(file.text)

@@ -94,5 +94,9 @@ async def reader(request: Request, file: TheFile) -> dict[str, str]:
 
 @router.get("/c/{name}/m/{ref}/file")
 async def download(file: TheFile) -> Response:
+    return as_download(file)
+
+
+def as_download(file: File) -> Response:
     saved_as = f"attachment; filename*=UTF-8''{quote(file.name, safe='')}"
     return PlainTextResponse(file.text, headers={"Content-Disposition": saved_as})

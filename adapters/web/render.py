@@ -9,8 +9,9 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from adapters.web import markup, paths
-from core.engine import chat, commands, pending
+from adapters.web import chart, markup, paths
+from core.detect.commands import COMMANDS
+from core.engine import chat, commands, display, pending
 from core.engine.transaction import Tx
 from core.model.base import counted
 from core.model.people import DEFAULT_CHANNEL, Person, local_id
@@ -35,15 +36,20 @@ templates.globals.update(
     link=paths.link,
     counted=counted,
     DEFAULT_CHANNEL=DEFAULT_CHANNEL,
+    OUTCOMES=display.OUTCOMES,
     LARGEST_FILE=commands.LARGEST_FILE,
+    COMMANDS=COMMANDS,
     LONGEST_NAME=chat.LONGEST_NAME,
 )
 templates.filters.update(
     markdown=markup.markdown,
+    readable=markup.readable,
+    roughly=chart.roughly,
+    wait=chart.wait_of,
     local_id=local_id,
     colour=lambda person_id: zlib.crc32(person_id.encode()) % AVATAR_COLOURS,
 )
-templates.tests.update(followable=markup.followable)
+templates.tests.update(followable=markup.followable, unanswered=chart.is_unanswered)
 
 
 async def fragment(template: str, /, **context: object) -> str:

@@ -9,7 +9,7 @@ from core.engine import signin
 from core.model.errors import NotFoundError
 
 entrance = APIRouter(route_class=OpenRoute, include_in_schema=False)
-way_out = page_router()
+router = page_router()
 
 
 @entrance.get("/signin/{link}")
@@ -40,7 +40,7 @@ async def sign_in(request: Request, hub: TheHub, link: str) -> Response:
     return response
 
 
-@way_out.post("/signout")
+@router.post("/signout")
 async def sign_out(request: Request, hub: TheHub) -> Response:
     await hub.write(signin.revoke, request.cookies[COOKIE])
     response = RedirectResponse("/", 303)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from core.detect import stretch
 from core.detect.stretch import Remark
-from core.detect.tagger import read, shipped
+from core.detect.tagger import shipped
 from core.model.events import Tag, Turn
 
 CONTEXT_TURNS = stretch.CONTEXT_TURNS
@@ -31,8 +31,7 @@ def evidence(
     if tagger == "patterns" or len(turns) < needed:
         return []
     recent = turns[-CONTEXT_TURNS:]
-    remarks = [
-        Remark(turn.author.id, read(turn.text), bool(turn.tags & ITERATION_TAGS)) for turn in recent
-    ]
-    found = [recent[at] for at in stretch.circling(remarks, shipped(), sensitivity)]
+    learned = shipped()
+    remarks = [Remark(turn.author.id, learned.read(turn.text), turn.tags) for turn in recent]
+    found = [recent[at] for at in stretch.circling(remarks, learned, sensitivity)]
     return found if len(found) >= needed else []

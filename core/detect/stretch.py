@@ -15,6 +15,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from core.detect.tagger import Reading, Tagger
+from core.model.events import Tag
 
 CONTEXT_TURNS = 16
 # One more than the bare rule asks for, since a reading is less sure than a fixed phrase.
@@ -35,8 +36,11 @@ _HINT_OF_DISPUTE = {"contrast", "judge", "suppose", "opine", "deny"}
 class Remark(NamedTuple):
     speaker: str
     reading: Reading
-    # It has one of the fixed phrases.
-    tagged: bool = False
+    tags: frozenset[Tag]
+
+    @property
+    def tagged(self) -> bool:
+        return Tag.DESIGN_ITERATION in self.tags
 
     def has(self, *cues: str) -> bool:
         return not self.reading.cues.isdisjoint(cues)
@@ -89,6 +93,7 @@ def volley(remarks: Sequence[Remark], sensitivity: str) -> list[int]:
         and _replies(counters) >= needed - 2
         and _count(counters, *_PLAIN_DISPUTE) >= needed - 2
         # Any long message has a cue or two, and means little by it.
+        and _count(stretch, "longer_than_15") <= 2
         and _count(stretch, "longer_than_30") <= 1
         and _count(stretch, "advise", "ask_help") <= 1
         and not any(_calms(remark) for remark in stretch)
@@ -118,9 +123,11 @@ def _count(remarks: Sequence[Remark], *cues: str) -> int:
 
 
 def _open_since(remarks: Sequence[Remark], most: int) -> int:
-    """Give the position after the last decision that nobody countered, at most so far back."""
+    """Give the position after the last boundary or uncontested decision, at most so far back."""
     earliest = max(0, len(remarks) - most)
     for at in reversed(range(earliest, len(remarks))):
+        if Tag.BOUNDARY in remarks[at].tags:
+            return at + 1
         if remarks[at].has("decide"):
             answer = remarks[at + 1 : at + 2]
             if remarks[at].has("agree") or not any(map(_counters, answer)):

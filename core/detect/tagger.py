@@ -25,7 +25,7 @@ class Reading(NamedTuple):
     cues: frozenset[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tagger:
     # For each feature, its weight towards each of a reading's three numbers.
     turn_weights: Mapping[str, Sequence[float]]
@@ -34,7 +34,11 @@ class Tagger:
     # For each sensitivity, the score at which a stretch is circling.
     thresholds: Mapping[str, float]
 
-    def read(self, found: set[str]) -> Reading:
+    def read(self, text: str) -> Reading:
+        return _read(self, text[:LONGEST_TEXT])
+
+    def weigh(self, found: set[str]) -> Reading:
+        """Read a message from its features."""
         disputes = settles = about_design = 0.0
         for feature, value in vector(found).items():
             if weights := self.turn_weights.get(feature):
@@ -59,15 +63,10 @@ def shipped() -> Tagger:
     return Tagger(**json.loads(WEIGHTS_FILE.read_bytes()))
 
 
-def read(text: str) -> Reading:
-    """Read a message with the shipped weights."""
-    return _read(text[:LONGEST_TEXT])
-
-
 # A turn is looked at again with each of the turns that follow it.
 @lru_cache(maxsize=1024)
-def _read(text: str) -> Reading:
-    return shipped().read(features(words_of(text)))
+def _read(tagger: Tagger, text: str) -> Reading:
+    return tagger.weigh(features(words_of(text)))
 
 
 def _chance(log_odds: float) -> float:

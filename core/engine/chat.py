@@ -12,7 +12,7 @@ from core.engine import changes, outbox, pending
 from core.engine.transaction import Tx
 from core.model.cards import Card
 from core.model.errors import NotFoundError, RefusedError
-from core.model.people import DEFAULT_CHANNEL, Person, local_id
+from core.model.people import DEFAULT_CHANNEL, Person, local_id, traits_of
 from core.store.rows import Condition
 from core.store.tables import Channel, Post, StoredMessage, Topic
 from core.store.tables.chat import Member
@@ -95,6 +95,16 @@ def channels(tx: Tx) -> list[str]:
     """List the channels' ids by name, with the default one first."""
     ids = (channel.id for channel in tx.all(Channel, Channel.columns().space == SPACE))
     return sorted(ids, key=lambda channel: (channel != DEFAULT_CHANNEL, channel))
+
+
+def channel_names(tx: Tx, *, everywhere: bool = False) -> dict[str, str]:
+    """Say what to call each of the chat's channels and, for the operator, every other one."""
+    ours = Channel.columns().space == SPACE
+    names = {}
+    for channel in tx.all(Channel, *(() if everywhere else (ours,))):
+        platform = "" if channel.space == SPACE else f"{traits_of(channel.id).title} "
+        names[channel.id] = f"{platform}#{channel.name}" if channel.name else channel.id
+    return dict(sorted(names.items(), key=lambda each: each[1]))
 
 
 def members(tx: Tx) -> list[Person]:

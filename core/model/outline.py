@@ -71,7 +71,7 @@ class Outline:
     def method_rows(self) -> list[MethodRow]:
         """List what stands under each marker, up to a blank line."""
         rows: list[MethodRow] = []
-        fenced, indented = self._lines_of("fence"), self._lines_of("code_block")
+        fenced, indented = self.lines_of("fence"), self.lines_of("code_block")
         mode, in_comment = "", False
         for index, line in enumerate(self.lines):
             # An indented row under a marker is still a row.
@@ -140,7 +140,7 @@ class Outline:
     def under(self, section: Section) -> Iterator[Line]:
         return (line for line in self.prose if section.line < line.number <= section.end)
 
-    def _lines_of(self, kind: str) -> set[int]:
+    def lines_of(self, kind: str) -> set[int]:
         maps = (token.map for token in self.tokens if token.type == kind)
         return {index for lines in maps if lines for index in range(*lines)}
 

@@ -9,7 +9,8 @@ _PLACEHOLDER = re.compile(
     rf"|(?:^|(?<=\bis )|(?<=\bare )|(?<=: )|(?<=\bstill )){_MARK}\b"
     r"(?!\s+(?:list|item|comment)))"
     r"|(?i:^(?:tbd|todo:.*|tbc|\?{3,}|coming soon|to be (?:decided|determined|written))\.?$"
-    r"""|(?<!["“'‘])\blorem ipsum dolor\b|\[(?:insert|fill in|placeholder)\b[^\]]{0,80}\](?![(\[]))"""
+    r"""|(?<!["“'‘])\blorem ipsum dolor\b"""
+    r"""|\[(?:insert|fill in|placeholder)\b[^\]]{0,80}\](?![(\[]))"""
 )
 _VAGUE = re.compile(
     r"""(?<!["“'‘])\b(?:as (?:needed|appropriate|necessary)|(?:if|where) (?:possible|appropriate)"""

@@ -1,12 +1,13 @@
 """Connections, transactions and the schema's version, on SQLite and on PostgreSQL."""
 
+import selectors
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url
-from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import DBAPIError, DisconnectionError, InterfaceError, OperationalError
 
 from core.model.errors import RefusedError, UnavailableError
 
@@ -160,7 +161,22 @@ def _configure_sqlite(connection: Any, _: object) -> None:
 def _postgres(written: str, isolation: str) -> Engine:
     url = make_url(written).set(drivername="postgresql+psycopg")
     options = {key: value for key, value in POSTGRES_OPTIONS.items() if key not in url.query}
-    return create_engine(url, connect_args=options, isolation_level=isolation, hide_parameters=True)
+    engine = create_engine(
+        url, connect_args=options, isolation_level=isolation, hide_parameters=True
+    )
+    event.listen(engine, "checkout", _refuse_if_closed)
+    return engine
+
+
+def _refuse_if_closed(connection: Any, *_: object) -> None:
+    """An idle connection has something to read only if the server has hung up.
+
+    The pool then opens another. Its own check would cost a round trip for every transaction.
+    """
+    with selectors.DefaultSelector() as watch:
+        watch.register(connection.fileno(), selectors.EVENT_READ)
+        if watch.select(0):
+            raise DisconnectionError
 
 
 def _limit_stalls(connection: Any, _: object) -> None:

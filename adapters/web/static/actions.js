@@ -21,6 +21,7 @@ async function request(address, body) {
   try {
     const response = await fetch(address, { method: body ? "POST" : "GET", headers, body });
     if (response.status < 500) return await response.json();
+    if (response.status === 503) return { ...(await response.json()), unanswered: true };
   } catch {
     // The same words serve for a server that is down and for one that failed.
   }

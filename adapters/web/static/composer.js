@@ -1,9 +1,9 @@
-// The box that people write in: its draft, its files, and names offered after an @.
+// The box that people write in: its draft, its files, and the names and commands on offer.
 
 import { complain } from "./actions.js";
 import { toEnd } from "./scroll.js";
 
-const MOST_SUGGESTIONS = 5;
+const MOST_SUGGESTIONS = 25;
 
 const form = document.getElementById("composer");
 const text = document.getElementById("text");
@@ -28,15 +28,20 @@ function write(value, caret = value.length) {
 
 function suggest() {
   const before = text.value.slice(0, text.selectionStart);
-  const typed = before.slice(-50).match(/(?:^|\s)@([^\s@]*)$/)?.[1];
-  const names = [...document.getElementById("people").options].map((option) => option.value);
-  const matches = typed === undefined ? [] : names.filter((name) => name.toLowerCase().startsWith(typed.toLowerCase()));
-  const complete = (name) => {
-    const head = `${before.slice(0, before.length - typed.length)}${name} `;
-    write(head + text.value.slice(before.length), head.length);
-    text.focus();
+  const command = before.match(/^[@/]uncircle ([a-z]*)$/i)?.[1];
+  const typed = command ?? before.slice(-50).match(/(?:^|\s)@([^\s@]*)$/)?.[1];
+  const { options } = document.getElementById(command === undefined ? "people" : "commands");
+  const fits = ({ value }) => typed !== undefined && value.toLowerCase().startsWith(typed.toLowerCase());
+  const offer = ({ value, text: about }) => {
+    const button = chip(command === undefined ? `@${value}` : value, () => {
+      const head = `${before.slice(0, before.length - typed.length)}${value} `;
+      write(head + text.value.slice(before.length), head.length);
+      text.focus();
+    });
+    if (about) button.append(Object.assign(document.createElement("small"), { textContent: about }));
+    return button;
   };
-  suggestions.replaceChildren(...matches.slice(0, MOST_SUGGESTIONS).map((name) => chip(`@${name}`, () => complete(name))));
+  suggestions.replaceChildren(...[...options].filter(fits).slice(0, MOST_SUGGESTIONS).map(offer));
 }
 
 function showFiles() {

@@ -1,0 +1,58 @@
+"""The review loop for files that stay on the caller's machine. Only people answer its checkpoint."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query
+
+from adapters.api.guard import GuardedRoute, TheCaller, TheHub
+from adapters.api.waiting import held
+from core.engine import changes, reviews
+from core.model.findings import LocalResult, ReviewRequest, ReviewView
+
+router = APIRouter(prefix="/reviews", route_class=GuardedRoute)
+
+Id = Annotated[int, Path(alias="id", ge=1, lt=2**31)]
+
+
+@router.post("", status_code=201)
+async def start_review(request: ReviewRequest, hub: TheHub, caller: TheCaller) -> ReviewView:
+    """Start a review, or resume one after a manual fix. The caller does each job that it names."""
+    if request.channel:
+        request = request.but(channel=await hub.find_channel(request.channel))
+    return await hub.write(reviews.start, request, caller)
+
+
+@router.get("/{id}")
+async def get_review(
+    review_id: Id,
+    hub: TheHub,
+    caller: TheCaller,
+    wait: Annotated[float, Query(ge=0, allow_inf_nan=False)] = 0,
+) -> ReviewView:
+    """Read a review. With `wait`, hold on for that many seconds or until people have answered."""
+    with hub.watch(changes.run(review_id)) as changed:
+        view = await hub.read(reviews.view, review_id, caller)
+        with held(hub, changed, wait) as is_over:
+            while view.waits_for == "people" and not is_over():
+                await changed.wait()
+                changed.clear()
+                view = await hub.read(reviews.view, review_id, caller)
+        return view
+
+
+@router.post("/{id}/jobs/{job}")
+async def finish_review_job(
+    review_id: Id,
+    job: Annotated[int, Path(ge=1, lt=2**31)],
+    result: LocalResult,
+    hub: TheHub,
+    caller: TheCaller,
+) -> ReviewView:
+    """Report a review's findings, or the files that a fix changed."""
+    return await hub.write(reviews.finish_job, review_id, job, result, caller)
+
+
+@router.delete("/{id}")
+async def cancel_review(review_id: Id, hub: TheHub, caller: TheCaller) -> ReviewView:
+    """Stop a review, and withdraw its checkpoint."""
+    return await hub.write(reviews.cancel, review_id, caller)

@@ -1,0 +1,66 @@
+"""The model as a reviewer and fixer of local files. It is called from the user's machine."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait_exponential
+
+from adapters.llm import Model
+from core.flows.review import by_model
+from core.model.cards import File
+from core.model.documents import changed
+from core.model.errors import RefusedError
+from core.model.findings import Finding
+from core.model.jobs import JobError
+
+AT_ONCE = 4
+ATTEMPTS = 3
+
+
+class ModelReviewer:
+    name = by_model.REVIEWER
+
+    def __init__(self, model: str, context: int, tell: Callable[[str], None]) -> None:
+        self._model, self.context, self._tell = Model(model), context, tell
+        # The provider's connections belong to the loop that opened them.
+        self._runner = asyncio.Runner()
+
+    def review(self, files: Sequence[File]) -> tuple[list[Finding], int]:
+        errands = by_model.readings(files, self.context)
+        read = [
+            by_model.believed(errand, by_model.ReviewFindings.model_validate(answer))
+            for errand, answer in zip(errands, self._runner.run(self._ask(errands)), strict=True)
+        ]
+        return [one for findings, _ in read for one in findings], sum(dropped for _, dropped in read)
+
+    def fixed(self, files: Sequence[File], findings: Sequence[Finding]) -> list[File]:
+        errands = by_model.repairs(files, findings, self.context)
+        changes = [
+            change
+            for errand, answer in zip(errands, self._runner.run(self._ask(errands)), strict=True)
+            for change in by_model.changes_in(errand, by_model.ReviewEdits.model_validate(answer))
+        ]
+        return [changed(file, changes) for file in files]
+
+    def close(self) -> None:
+        self._runner.close()
+
+    async def _ask(self, errands: Sequence[by_model.Errand]) -> list[dict[str, Any]]:
+        room = asyncio.Semaphore(AT_ONCE)
+
+        async def ask(errand: by_model.Errand) -> dict[str, Any]:
+            retrying = AsyncRetrying(
+                retry=retry_if_exception(lambda error: isinstance(error, JobError) and not error.final),
+                stop=stop_after_attempt(ATTEMPTS),
+                wait=wait_exponential(2),
+                reraise=True,
+            )
+            async with room:
+                self._tell(f"  The model is working on {errand.about}")
+                return (await retrying.wraps(self._model.run)(errand.task().model_dump())).result
+
+        try:
+            return await asyncio.gather(*map(ask, errands))
+        except JobError as error:
+            raise RefusedError(str(error)) from error

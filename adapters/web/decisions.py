@@ -1,0 +1,98 @@
+"""The decision log's pages. The search applies the walls; these only say who is reading."""
+
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from fastapi import Depends, Request, Response
+from pydantic import ValidationError
+
+from adapters.web import chart
+from adapters.web.guard import SignedIn, TheHub, page_router
+from adapters.web.pages import as_download
+from adapters.web.render import show
+from core.engine import chat, search
+from core.engine.transaction import Tx
+from core.model.errors import NotFoundError, RefusedError, describe_invalid
+from core.model.queries import Found, Operator, Query, Reader, WebMember
+
+FILTERS = ("words", "channel", "person", "project", "level", "outcome", "since", "until", "steps")
+
+router = page_router()
+
+
+async def _reader(visitor: SignedIn) -> Reader:
+    return Operator() if visitor.operator else WebMember()
+
+
+TheReader = Annotated[Reader, Depends(_reader)]
+
+
+@router.get("/log")
+async def timeline(request: Request, hub: TheHub, reader: TheReader, cursor: str = "") -> Response:
+    try:
+        page = await hub.read(search.find, reader, _query(request, cursor=cursor))
+    except RefusedError as error:
+        return await _show(request, "log/timeline.html", page=None, problem=str(error))
+    return await _show(request, "log/timeline.html", page=page, cursor=cursor)
+
+
+@router.get("/log/chart")
+async def charted(
+    request: Request, hub: TheHub, reader: TheReader, frame: bool = False
+) -> Response:
+    """An open page asks again for its `frame` alone, since counting is slow."""
+    try:
+        drawn = None if frame else await hub.read(_count, reader, _query(request))
+    except RefusedError as error:
+        return await _show(request, "log/chart.html", chart=None, problem=str(error))
+    return await _show(request, "log/chart.html", chart=drawn, most=chart.MOST_ENTRIES)
+
+
+@router.get("/log/{seq}")
+async def decision(request: Request, hub: TheHub, reader: TheReader, seq: int) -> Response:
+    entry = await hub.read(search.entry, reader, seq)
+
+    async def linked(other: int | None) -> Found | None:
+        return await hub.read(search.entry, reader, other) if other else None
+
+    older, newer = await linked(entry.supersedes), await linked(entry.superseded_by)
+    return await _show(request, "log/decision.html", entry=entry, older=older, newer=newer)
+
+
+@router.get("/log/{seq}/document")
+async def document(hub: TheHub, reader: TheReader, seq: int) -> Response:
+    entry = await hub.read(search.entry, reader, seq)
+    if not entry.document:
+        raise NotFoundError("That decision has no document.")
+    return as_download(entry.document)
+
+
+def _filters(request: Request) -> dict[str, str]:
+    return {name: value for name in FILTERS if (value := request.query_params.get(name))}
+
+
+def _query(request: Request, **more: str) -> Query:
+    try:
+        return Query.model_validate(_filters(request) | more)
+    except ValidationError as error:
+        raise RefusedError(describe_invalid(error)) from error
+
+
+def _count(tx: Tx, reader: Reader, query: Query) -> chart.Chart | None:
+    return chart.chart_of(search.every(tx, reader, query))
+
+
+async def _show(request: Request, template: str, problem: str = "", **context: Any) -> Response:
+    filters = _filters(request)
+
+    def address(path: str, **changes: str) -> str:
+        """Lead to another page with the same filters, but for these."""
+        kept = urlencode({name: value for name, value in (filters | changes).items() if value})
+        return f"{path}?{kept}" if kept else path
+
+    everywhere = request.state.visitor.operator
+    places = await request.app.state.hub.read(chat.channel_names, everywhere=everywhere)
+    context |= {"filters": filters, "address": address, "places": places, "problem": problem}
+    response = await show(request, template, **context)
+    response.status_code = 422 if problem else 200
+    return response

@@ -1,0 +1,115 @@
+"""The loop's checkpoint, and its question about more iterations."""
+
+from core.model.base import counted
+from core.model.cards import Card, Field, Form, Input, Text, bold, code, cut, joined
+from core.model.checkpoints import REASON, Ask, Option
+from core.model.findings import MOST_ITERATIONS, SEVERITIES, Finding, Iteration, Ledger
+
+MARKS = {"critical": "🟥", "high": "🟧", "medium": "🟨", "low": "⬜"}
+WORST = 3
+
+MANUAL = Option(key="manual", label="Manual fix", shortcut="M")
+SKIP = Option(
+    key="skip",
+    label="Skip and continue",
+    shortcut="S",
+    words=("skip",),
+    about="Accepts the documents as they are. The report lists what is open.",
+)
+AUTO = Option(
+    key="auto",
+    label="Auto-fix anyway",
+    shortcut="A",
+    words=("auto-fix",),
+    about="Runs the fixer, then reviews again.",
+)
+QUIT = Option(key="quit", label="Quit", shortcut="Q", about="Ends the review, and accepts nothing.")
+OPTIONS = {option.key: option for option in (MANUAL, SKIP, AUTO, QUIT)}
+WHY = Form(
+    title="Skip critical findings",
+    submit="Accept",
+    inputs=(Input(key=REASON, label="Why can they stay open?", required=True),),
+)
+
+EXTEND = Option(key="extend", label="Extend", style="primary", words=("extend",), about="Adds that many.")
+OTHER = Option(
+    key="other",
+    label="Another number",
+    words=tuple(map(str, range(1, MOST_ITERATIONS + 1))),
+    about="Or just type the number.",
+    # Not required, or a typed number would be sent to the form.
+    form=Form(
+        title="More iterations",
+        submit="Extend",
+        inputs=(Input(key="number", label="How many more?", multiline=False),),
+    ),
+)
+BACK = Option(key="back", label="Back", about="Shows the findings again.")
+
+
+def subject(ledger: Ledger) -> str:
+    first, *others = ledger.file_paths
+    return _tail(first) + (f" and {len(others)} more" if others else "")
+
+
+def checkpoint(ledger: Ledger, *, can_fix: bool, how_to_resume: str) -> Ask:
+    latest = ledger.iterations[-1]
+    counts = latest.counts()
+    progress = f"{counted(len(ledger.file_paths), 'file')} · iteration {len(ledger.iterations)} of {ledger.limit}"
+    fields = [Field(name="Worst findings", text=joined(map(_shown, latest.findings[:WORST]), "\n"))]
+    fields.append(Field(name="Not checked", text=joined(latest.unchecked, "\n")))
+    idle = ledger.steps[-2:] == ("fix", "review") and not ledger.fixes[-1][1]
+    card = Card(
+        label=f"Review · {subject(ledger)}",
+        title=_reason(ledger),
+        body=joined([progress, *_shares(latest)], "\n"),
+        fields=tuple(field for field in fields if field.text),
+        notes=(("The last fix changed nothing.",),) if idle else (),
+    )
+    options = (
+        MANUAL.but(about=f"Stops, so that you can fix it yourself. {how_to_resume}"),
+        SKIP.but(form=WHY) if counts["critical"] else SKIP,
+        *[AUTO] * can_fix,
+        QUIT,
+    )
+    return Ask(step="review", card=card, options=options)
+
+
+def extension(ledger: Ledger) -> Ask:
+    card = Card(
+        label=f"Review · {subject(ledger)}",
+        title="How many more iterations?",
+        body=(f"The limit of {ledger.limit} is used up. Tap, or type a number up to {MOST_ITERATIONS}.",),
+    )
+    extend = EXTEND.but(label=f"Extend by {ledger.max_iterations[0]}")
+    return Ask(step="extend", card=card, options=(extend, OTHER, BACK))
+
+
+def _reason(ledger: Ledger) -> str:
+    counts = ledger.iterations[-1].counts()
+    if len(ledger.iterations) >= ledger.limit:
+        return "The iteration limit is reached"
+    if counts["critical"]:
+        return "Critical findings, and no fixer"
+    return "Only high findings remain" if counts["high"] else "A reviewer did not finish"
+
+
+def _shares(iteration: Iteration) -> list[Text]:
+    lines: list[Text] = []
+    counts = iteration.counts()
+    for severity in SEVERITIES:
+        across = sum(one.cross_file and one.severity == severity for one in iteration.findings)
+        if count := counts[severity]:
+            shares = f": {count - across:,} per-file, {across:,} cross-file"
+            lines.append((f"{MARKS[severity]} ", bold(f"{count:,} {severity}"), shares))
+    return lines
+
+
+def _shown(finding: Finding) -> Text:
+    place = [code(_tail(finding.place)), " "] if finding.place else []
+    return (f"{MARKS[finding.severity]} ", *place, cut(finding.message, 100))
+
+
+def _tail(path: str) -> str:
+    """The end of a path says the most."""
+    return path if len(path) <= 40 else f"…{path[-39:]}"

@@ -1,0 +1,174 @@
+"""A review in chat, by the built-in rules and the model. No command is ever run for it."""
+
+from typing import Any, ClassVar, Self
+
+from core.flows.consult import answer_of, attempt, result_of
+from core.flows.examine.subject import subject_of
+from core.flows.review import by_model, cards, report
+from core.flows.review.loop import Loop
+from core.model.base import counted
+from core.model.cards import Card, File, code, note
+from core.model.chain import digest
+from core.model.checkpoints import Audience
+from core.model.documents import Change, changed, difference
+from core.model.errors import RefusedError
+from core.model.findings import RULES_JOB, Finding, Iteration, Ledger, ReviewStatus
+from core.model.jobs import MODEL_JOB
+from core.model.steps import Answered, Call, ChildDone, Invocation, Say, Scene, Signal, Step, Stopped
+
+MASK = "••••••"
+
+
+class ChatReview(Loop):
+    flow: ClassVar[str] = "review"
+
+    files: tuple[File, ...]
+    attached: bool = False
+    # The files that a fix has changed, as people last saw them.
+    seen: tuple[File, ...] = ()
+    # The setting as it was at the start, so that the errands stay the same through a restart.
+    context: int
+    stage: str = "rules"
+    errand: int = 0
+    gathered: Iteration = Iteration()
+    changes: tuple[Change, ...] = ()
+    # What the rules took for secrets. The model may quote one, and no card or report should.
+    secrets: tuple[str, ...] = ()
+
+    @property
+    def audience(self) -> Audience:
+        return "team"
+
+    @property
+    def how_to_resume(self) -> str:
+        return "Saying review in this thread, with the fixed files attached, resumes."
+
+    def review(self, scene: Scene) -> Step:
+        payload = {"files": [file.model_dump() for file in self.files]}
+        state = self.but(stage="rules", can_fix=scene.has_model, gathered=Iteration(), errand=0)
+        return Step(state, attempt(RULES_JOB, payload, f"Review {len(self.ledger.iterations) + 1}"))
+
+    def fix(self, scene: Scene) -> Step:
+        return self.but(stage="fix", errand=0, changes=())._go_on(scene)
+
+    def work(self, event: Signal, scene: Scene) -> Step:
+        match event:
+            case ChildDone() if self.stage == "rules":
+                return self._ruled(result_of(event)).but(stage="read")._go_on(scene)
+            case ChildDone():
+                return self._answered(event).but(errand=self.errand + 1)._go_on(scene)
+            case Stopped():
+                return Step(self, effects=self._fixed_versions())
+        return Step(self)
+
+    def checkpoint(self, scene: Scene) -> Step:
+        step = Loop.checkpoint(self.but(seen=()), scene)
+        return Step(step.state, step.wait, self._fixed_versions())
+
+    def end(self, status: ReviewStatus, answered: Answered | None) -> Step:
+        step = super().end(status, answered)
+        assert isinstance(step.state, ChatReview)
+        ledger = step.state.ledger
+        said = self._fixed_versions()
+        done = counted(len(ledger.iterations), "iteration")
+        if status == "passed":
+            title = f"{cards.subject(ledger)} passed"
+            body = f"After {done}: {ledger.iterations[-1].tally()}."
+            by = "the built-in rules and the model" if self.can_fix else "the built-in rules alone"
+            said.append(Say(Card(tone="good", title=title, body=(body,), notes=((f"Checked by {by}.",),))))
+        if any(iteration.counts() for iteration in ledger.iterations) or ledger.decisions:
+            file = File(name=ledger.report_name, text=report.write(ledger))
+            again = (" When it is fixed, say ", code("review"), " in this thread, with the files.")
+            body_text = ("The report.", *(again if status == "manual-fix" else ()))
+            said.append(Say(note(*body_text).but(file=file)))
+        return Step(step.state, step.wait, [*step.effects, *said])
+
+    def outcome(self) -> dict[str, Any]:
+        paused = self.ledger.status == "manual-fix"
+        return super().outcome() | {"attached": self.attached} if paused else {}
+
+    def _errands(self) -> list[by_model.Errand]:
+        if self.stage == "fix":
+            return by_model.repairs(self.files, self.ledger.iterations[-1].findings, self.context)
+        return by_model.readings(self.files, self.context) if self.can_fix else []
+
+    def _go_on(self, scene: Scene) -> Step:
+        errands = self._errands()
+        if self.errand < len(errands):
+            return Step(self, self._call(errands[self.errand], scene))
+        if self.stage != "fix":
+            notes = by_model.caveats(self.files, self.context) if errands else ()
+            return self.but(gathered=Iteration()).reviewed(self.gathered.but(notes=notes), scene)
+        files = tuple(changed(file, self.changes) for file in self.files)
+        before = [old for old, new in zip(self.files, files, strict=True) if old != new]
+        seen = {file.name: file for file in (*before, *self.seen)}
+        state = self.but(files=files, seen=tuple(seen.values()), changes=())
+        return state.fixed(tuple(file.name for file in before), scene)
+
+    def _call(self, errand: by_model.Errand, scene: Scene) -> Call:
+        doing = f"{'Fixing' if self.stage == 'fix' else 'Reading'} {errand.about}"
+        return attempt(MODEL_JOB, errand.task(scene.settings.language).model_dump(), doing)
+
+    def _ruled(self, result: dict[str, Any] | None) -> Self:
+        if result is None:
+            return self.but(gathered=Iteration(unchecked=("The built-in rules were skipped.",)))
+        secrets = tuple(dict.fromkeys([*self.secrets, *result["secrets"]]))
+        return self.but(gathered=Iteration.model_validate(result["review"]), secrets=secrets)
+
+    def _answered(self, event: ChildDone) -> Self:
+        errand, gathered = self._errands()[self.errand], self.gathered
+        if self.stage == "fix":
+            edits = answer_of(event, by_model.ReviewEdits)
+            new = by_model.changes_in(errand, edits) if edits else []
+            return self.but(changes=(*self.changes, *new))
+        answer = answer_of(event, by_model.ReviewFindings)
+        if answer is None:
+            unchecked = dict.fromkeys([*gathered.unchecked, f"The model skipped {errand.about}."])
+            return self.but(gathered=gathered.but(unchecked=tuple(unchecked)[:20]))
+        findings, dropped = by_model.believed(errand, answer)
+        every = (*gathered.findings, *map(self._discreet, findings))
+        return self.but(gathered=gathered.but(findings=every, dropped=gathered.dropped + dropped))
+
+    def _discreet(self, finding: Finding) -> Finding:
+        return finding.but(message=self._masked(finding.message), quote=self._masked(finding.quote))
+
+    def _masked(self, text: str) -> str:
+        for secret in self.secrets:
+            text = text.replace(secret, MASK)
+        return text
+
+    def _fixed_versions(self) -> list[Say]:
+        now = {file.name: file for file in self.files}
+        fixed = [now[file.name] for file in self.seen]
+        if not fixed:
+            return []
+        card = Card(
+            title=f"The model changed {counted(len(fixed), 'file')}",
+            details=self._masked(difference(self.seen, fixed))[:100_000],
+            notes=(("The originals are untouched.",),),
+        )
+        return [Say(card), *(Say(note("Fixed version:").but(file=file)) for file in fixed)]
+
+
+def from_command(invocation: Invocation, scene: Scene) -> ChatReview:
+    if any(word.startswith("--") for word in invocation.words.split()):
+        raise RefusedError(
+            "I run no command from a chat message. For your own reviewer or fixer, "
+            "run `uncircle review` on your machine."
+        )
+    paused = scene.outcome_of(ChatReview.flow)
+    if paused and paused["attached"] and not invocation.files:
+        raise RefusedError("Attach the fixed files, and I will go on with the review.")
+    files = subject_of(invocation, scene)
+    names = tuple(file.name for file in files)
+    stamp = digest(f"{scene.channel} {scene.now.isoformat()}")[:6]
+    ledger = Ledger(workflow_id=f"{scene.now:%Y%m%d}-{stamp}", file_paths=names)
+    if paused:
+        ledger = Ledger.model_validate(paused["ledger"])
+        # A file may come back renamed, but a review must not pass by losing the one at fault.
+        if len(names) < len(ledger.file_paths):
+            left_out = ", ".join(name for name in ledger.file_paths if name not in names)
+            raise RefusedError(f"Attach {left_out} too, or start a new review in another thread.")
+        ledger = ledger.but(file_paths=names)
+    context = scene.policy.model_context
+    return ChatReview(ledger=ledger, files=files, attached=bool(invocation.files), context=context)

@@ -1,0 +1,30 @@
+"""A review of files on someone's own machine. `uncircle review` does its jobs there."""
+
+from typing import ClassVar
+
+from core.flows.review.loop import Loop
+from core.model.findings import LOCAL_FIX, LOCAL_REVIEW, LocalResult
+from core.model.steps import JobDone, Scene, Signal, Step, Work
+
+
+class LocalReview(Loop):
+    flow: ClassVar[str] = "local-review"
+    role: ClassVar = "aside"
+
+    @property
+    def how_to_resume(self) -> str:
+        return "Running the same command again resumes."
+
+    def review(self, scene: Scene) -> Step:
+        return Step(self, Work(kind=LOCAL_REVIEW, payload={}))
+
+    def fix(self, scene: Scene) -> Step:
+        return Step(self, Work(kind=LOCAL_FIX, payload={}))
+
+    def work(self, event: Signal, scene: Scene) -> Step:
+        if not isinstance(event, JobDone):
+            return Step(self)
+        result = LocalResult.model_validate(event.result)
+        if result.review is None:
+            return self.fixed(result.changed, scene)
+        return self.but(can_fix=result.can_fix).reviewed(result.review, scene)

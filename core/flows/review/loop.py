@@ -1,0 +1,140 @@
+"""The loop's rules. Who reviews and who fixes is left to a subclass."""
+
+import re
+from typing import Any, Self
+
+from core.flows.review import cards, report
+from core.model.cards import File
+from core.model.checkpoints import Ask, Audience, Status
+from core.model.errors import RefusedError
+from core.model.findings import MOST_ITERATIONS, Decision, Iteration, Ledger, ReviewStatus
+from core.model.steps import Answered, Done, Record, Scene, Signal, Started, State, Step
+
+ENDINGS: dict[str, ReviewStatus] = {
+    cards.MANUAL.key: "manual-fix",
+    cards.SKIP.key: "accepted",
+    cards.QUIT.key: "exited",
+}
+LOGGED_AS: dict[ReviewStatus, Status] = {
+    "passed": "approved",
+    "accepted": "approved",
+    "manual-fix": "revise",
+    "exited": "rejected",
+}
+
+
+class Loop(State):
+    ledger: Ledger
+    can_fix: bool = False
+
+    @property
+    def audience(self) -> Audience:
+        return "deciders"
+
+    def review(self, scene: Scene) -> Step:
+        """Begin a review, and come to `reviewed`."""
+        raise NotImplementedError
+
+    def fix(self, scene: Scene) -> Step:
+        """Begin a fix, and come to `fixed`."""
+        raise NotImplementedError
+
+    def work(self, event: Signal, scene: Scene) -> Step:
+        raise NotImplementedError
+
+    def step(self, event: Signal, scene: Scene) -> Step:
+        match event:
+            case Started():
+                return self._with(self.ledger.but(status="in-progress")).review(scene)
+            case Answered(option=cards.AUTO.key) if self._at_limit:
+                return Step(self, self._ask(cards.extension(self.ledger), scene))
+            case Answered(option=cards.AUTO.key):
+                return self._force_fix(event, cards.AUTO.label, scene)
+            case Answered(option=cards.EXTEND.key):
+                return self._extend(event, self.ledger.max_iterations[0], scene)
+            case Answered(option=cards.OTHER.key):
+                return self._extend(event, _number_in(event), scene)
+            case Answered(option=cards.BACK.key):
+                return self.checkpoint(scene)
+            case Answered():
+                option = cards.OPTIONS[event.option]
+                return self._decided(event, option.label).end(ENDINGS[option.key], event)
+        return self.work(event, scene)
+
+    def status(self) -> str:
+        return f"Review, {len(self.ledger.iterations)} of {self.ledger.limit} iterations done"
+
+    def reviewed(self, iteration: Iteration, scene: Scene) -> Step:
+        iterations = (*self.ledger.iterations, iteration.trimmed())
+        state = self._with(self.ledger.after("review", iterations=iterations))
+        counts = iteration.counts()
+        if not (counts["critical"] or counts["high"] or iteration.unchecked):
+            return state.end("passed", None)
+        if not state._at_limit and state.can_fix and (counts["critical"] or state.ledger.force_fix):
+            return state.fix(scene)
+        return state.checkpoint(scene)
+
+    def fixed(self, changed: tuple[str, ...], scene: Scene) -> Step:
+        fixes = (*self.ledger.fixes, (len(self.ledger.iterations), changed))
+        return self._with(self.ledger.after("fix", force_fix=False, fixes=fixes)).review(scene)
+
+    def checkpoint(self, scene: Scene) -> Step:
+        ask = cards.checkpoint(self.ledger, can_fix=self.can_fix, how_to_resume=self.how_to_resume)
+        return Step(self, self._ask(ask, scene))
+
+    @property
+    def how_to_resume(self) -> str:
+        raise NotImplementedError
+
+    def end(self, status: ReviewStatus, answered: Answered | None) -> Step:
+        ledger = self.ledger.after("report", status=status)
+        record = Record(
+            kind="review",
+            title=f"Review of {cards.subject(ledger)}",
+            answered=answered,
+            status=LOGGED_AS[status],
+            choice=f"{status}: {ledger.iterations[-1].tally()}",
+            reason=answered.answer.reason if answered else "",
+            document=File(name=ledger.report_name, text=report.write(ledger)),
+            authors=tuple(dict.fromkeys(one.by for one in ledger.decisions if one.by)),
+            # A pass is nobody's decision, and a pause is none yet.
+            listed=status in ("accepted", "exited"),
+        )
+        state = self._with(ledger)
+        return Step(state, Done(state.outcome()), [record])
+
+    def outcome(self) -> dict[str, Any]:
+        return {"ledger": self.ledger.model_dump(mode="json")}
+
+    @property
+    def _at_limit(self) -> bool:
+        return len(self.ledger.iterations) >= self.ledger.limit
+
+    def _with(self, ledger: Ledger) -> Self:
+        return self.but(ledger=ledger)
+
+    def _ask(self, ask: Ask, scene: Scene) -> Ask:
+        return ask.but(audience=self.audience, remind=scene.settings.session_idle)
+
+    def _decided(self, event: Answered, choice: str) -> Self:
+        answer, ledger = event.answer, self.ledger
+        decision = Decision(
+            iteration=len(ledger.iterations), choice=choice, by=answer.by, at=answer.at, reason=answer.reason
+        )
+        return self._with(ledger.after("checkpoint", decisions=(*ledger.decisions, decision)))
+
+    def _force_fix(self, event: Answered, choice: str, scene: Scene) -> Step:
+        state = self._decided(event, choice)
+        return state._with(state.ledger.but(force_fix=True)).fix(scene)
+
+    def _extend(self, event: Answered, more: int, scene: Scene) -> Step:
+        state = self._with(self.ledger.but(max_iterations=(*self.ledger.max_iterations, more)))
+        return state._force_fix(event, f"{cards.AUTO.label}, extended by {more}", scene)
+
+
+def _number_in(event: Answered) -> int:
+    written = event.values.get("number", event.answer.words)
+    number = re.fullmatch(r"\[?\+?([0-9]{1,3})\]?[.!]*", written.strip())
+    if not (number and 1 <= int(number[1]) <= MOST_ITERATIONS):
+        raise RefusedError(f"Give a whole number from 1 to {MOST_ITERATIONS}.")
+    return int(number[1])

@@ -1,0 +1,186 @@
+"""Random turns, clicks, clock jumps, flags and restarts, against the promises that always hold."""
+
+import tempfile
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from hypothesis import HealthCheck, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from core.engine import auditing, gates, outbox
+from core.model.checkpoints import PASSING
+from core.model.errors import ConflictError
+from core.store.tables import Checkpoint, Job, Post, Run
+from tests.scripted import ROOT, Room
+
+FLAGS = ("strict", "fast_track", "skip_optional")
+CIRCLING = ("what if we merge the steps", "I'm still not sure", "let's try another layout")
+SAID = (
+    *CIRCLING,
+    "this flow feels wrong",
+    "Requirements:\n- one page\n- no account",
+    "Problem: people give up",
+    *("approve", "reject: no", "hold", "c", "a", "p", "done", "back", "not now"),
+    *(f"@bot {words}" for words in ("ds", "ds speed x", "checkpoint", "stop", "mute", "unmute")),
+    *(f"@bot {words}" for words in ("ask Ship?", "ask optional 1m Ship?", "decide Which: a | b")),
+    *(f"@bot {words}" for words in ("verify", "discover", "cn", "ci", "branch", "why?")),
+)
+people = st.sampled_from(["ana", "ben", "gus", "deploybot"])
+flags = st.sets(st.sampled_from(FLAGS))
+# Small numbers pick the newest, which is most often still live.
+recent = st.integers(0, 5) | st.integers(0, 60)
+
+
+class Conversation(RuleBasedStateMachine):
+    def __init__(self, room, reached):
+        super().__init__()
+        self.room, self.reached = room, reached
+        self.threads, self.asked, self.buttons, self.forms = [ROOT, ""], [], [], []
+        self.outcomes = {}
+
+    @rule(who=people, text=st.sampled_from(SAID), twice=st.booleans())
+    def say(self, who, text, twice):
+        self.room.say(who, text)
+        if twice:
+            self.room.receive(self.room.said)
+
+    @rule()
+    def circle(self):
+        for text in CIRCLING:
+            self.room.say("ana", text)
+
+    @rule(which=recent)
+    def move(self, which):
+        self.room.thread = self.threads[which % len(self.threads)]
+
+    @rule(level=st.sampled_from(["required", "recommended", "optional"]), flags=flags, data=st.data())
+    def ask(self, level, flags, data):
+        terms = dict.fromkeys(flags, True) | {"quorum": data.draw(st.integers(1, 2))}
+        if level != "required":
+            terms["timeout"] = data.draw(st.sampled_from([None, 30, 4000]))
+        self.asked.append(self.room.ask(level=level, **terms))
+        self.threads.append(self.room.thread)
+
+    @precondition(lambda self: self.buttons)
+    @rule(who=people, which=recent, sends_form=st.booleans())
+    def click(self, who, which, sends_form):
+        if form := self.room.press(who, self.buttons[-1 - which % len(self.buttons)]).form:
+            self.forms.append(form)
+            if sends_form:
+                self.submit(who, 0)
+
+    @precondition(lambda self: self.buttons)
+    @rule(times=st.integers(1, 4))
+    def press_on(self, times):
+        """Take the newest card's first button, which is how a run gets deep."""
+        for _ in range(times):
+            if live := [card for card in self.room.cards if card.buttons]:
+                self.buttons.append(live[-1].buttons[0].action)
+                self.click("ana", 0, sends_form=True)
+
+    @precondition(lambda self: self.forms)
+    @rule(who=people, which=recent)
+    def submit(self, who, which):
+        form = self.forms[-1 - which % len(self.forms)]
+        self.room.submit(who, form, **{one.key: "one page, because" for one in form.inputs})
+
+    @precondition(lambda self: self.asked)
+    @rule(which=recent)
+    def cancel(self, which):
+        with suppress(ConflictError):
+            self.room.write(gates.cancel, self.asked[which % len(self.asked)], self.room.caller)
+
+    @rule(seconds=st.sampled_from([10, 301, 3600, 100_000]))
+    def jump(self, seconds):
+        self.room.wait(seconds)
+
+    @rule(down_for=st.sampled_from([0, 5000]), flags=flags, timed=st.booleans())
+    def restart(self, down_for, flags, timed):
+        lines = [f"{flag} = true" for flag in flags]
+        lines += ['session_level = "recommended"', "recommended_timeout = 300"] if timed else []
+        self.room.configure("\n".join(lines))
+        self.room.restart(down_for)
+
+    @rule(delivering=st.sampled_from([True, True, False]))
+    def outage(self, delivering):
+        self.room.delivering = delivering
+
+    @invariant()
+    def promises_hold(self):
+        self.room.deliver()
+        self.room.read(self._check)
+
+    def _check(self, tx):
+        checkpoints = {row.id: row for row in tx.all(Checkpoint)}
+        for row in checkpoints.values():
+            outcome = row.decided_at and (row.status, row.via, row.decided_at, row.answers)
+            assert self.outcomes.get(row.id) in (None, outcome), "an outcome changed"
+            self.outcomes[row.id] = outcome
+        still_open = [row for row in checkpoints.values() if not row.decided_at]
+        prompts = Counter(row.topic_id for row in still_open if row.kind == "prompt")
+        assert max(prompts.values(), default=0) <= 1, "a topic has two pending prompts"
+
+        waiting = [run.id for run in tx.all(Run) if run.status == "waiting"]
+        awaited = [row.run_id for row in still_open]
+        awaited += [job.run_id for job in tx.all(Job) if job.due_at and job.run_id]
+        assert sorted(waiting) == sorted(awaited), "a run waits for nothing, or for two things"
+
+        for post in tx.all(Post, Post.columns().ref.is_not(None), order=Post.columns().id):
+            actions = [button.action for button in outbox.card_of(tx, post).buttons]
+            choices = [action for action in actions if action.startswith("uc:c:")]
+            assert not (choices and post.checkpoint_id and self.outcomes[post.checkpoint_id])
+            self.buttons += [action for action in actions if action not in self.buttons]
+
+    def teardown(self):
+        try:
+            self._check_log()
+        finally:
+            self.room.engine.database.close()
+
+    def _check_log(self):
+        steps = ("gate", "prompt", "menu", "sheet")
+        ends = [
+            entry
+            for entry in self.room.log(everything=True)
+            if entry.kind in steps and entry.status not in ("open", "deferred")
+        ]
+        assert len({entry.id for entry in ends}) == len(ends), "two outcomes were logged"
+        for entry in ends:
+            self.reached.add((entry.kind, entry.via))
+            if entry.level == "required" and entry.status in PASSING:
+                assert entry.via in ("button", "reply")
+                assert entry.decided_by
+                assert "slack:deploybot" not in entry.decided_by
+                assert entry.kind != "gate" or "slack:gus" not in entry.decided_by
+        assert self.room.read(auditing.verify).fault is None
+
+
+def test_the_promises_hold_whatever_happens(tmp_path, database_url, request):
+    reached = set()
+
+    @seed(2)
+    def machine():
+        url = database_url and request.getfixturevalue("postgres").new_database()
+        return Conversation(Room(Path(tempfile.mkdtemp(dir=tmp_path)), database_url=url), reached)
+
+    run_state_machine_as_test(
+        machine,
+        settings=settings(
+            max_examples=15 if database_url else 40,
+            stateful_step_count=50,
+            deadline=None,
+            database=None,
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
+    # A run that never got anywhere would prove nothing.
+    assert {("gate", "button"), ("gate", "timer"), ("prompt", "button")} <= reached
+    assert "menu" in {kind for kind, _ in reached}

@@ -1,0 +1,129 @@
+"""One fault run. The seed fixes the stories and the order of the faults, but not the timing."""
+
+import asyncio
+from collections import defaultdict
+from contextlib import closing, suppress
+from random import Random
+
+from core.engine import log, records, tokens, views, vitals
+from core.engine.transaction import Engine
+from core.model.chain import Link
+from core.model.policy import Policy
+from core.store.database import Database
+from core.store.tables import Checkpoint, LogEntry
+from tests.harness import eventually
+from tests.postgres import Postgres
+from tests.slack.standin import APP_TOKEN, BOT_TOKEN
+from tests.soak.cluster import START_SECONDS, Cluster
+from tests.soak.evidence import Case, Evidence, Stored
+from tests.soak.faults import Faults
+from tests.soak.slack import CHANNELS, BusySlack
+from tests.soak.stories import PATIENCE, STORIES, HeadStart, Story, outcome_of
+
+REPLICAS = 3
+# Checkpoints that are under way at once, and the most that are opened in a second.
+AT_ONCE = 100
+RATE = 20
+
+
+async def soak(folder, *, checkpoints, between_faults, seed, progress=lambda _: None):
+    rng = Random(seed)
+    with Postgres(durable=True) as postgres:
+        url = postgres.new_database()
+        token = _once(url, tokens.create, "soak")
+        async with (
+            BusySlack(Random(rng.random())) as slack,
+            Cluster(
+                folder,
+                REPLICAS,
+                token,
+                Random(rng.random()),
+                UNCIRCLE_DATABASE_URL=url,
+                **slack.env,
+            ) as cluster,
+        ):
+            await eventually(lambda: len(slack.sockets) == REPLICAS, START_SECONDS)
+            faults = Faults(cluster, postgres, slack, Random(rng.random()))
+            cases = [
+                Case(number, STORIES[number % len(STORIES)], rng.choice(CHANNELS))
+                for number in range(checkpoints)
+            ]
+            planned = {
+                number: faults.draw()
+                for number in range(between_faults // 2, checkpoints, between_faults)
+            }
+            head_starts = defaultdict(HeadStart)
+            room = asyncio.Semaphore(AT_ONCE)
+            async with asyncio.TaskGroup() as tasks:
+                for case in cases:
+                    await room.acquire()
+                    story = Story(
+                        case, cluster, slack, Random(rng.random()), head_starts[case.story]
+                    )
+                    tasks.create_task(story.play()).add_done_callback(lambda _: room.release())
+                    if fault := planned.get(case.number):
+                        tasks.create_task(faults.inflict(fault))
+                    progress(case.number + 1)
+                    await asyncio.sleep(1 / RATE)
+            slack.mend()
+            await _drained(url)
+        for attempt in (attempt for case in cases for attempt in case.attempts):
+            attempt.told_to_retry = slack.told_to_retry(attempt)
+        return Evidence(
+            cases=cases,
+            stored=_once(url, _stored),
+            shown=slack.shown(),
+            chain=_once(url, _chain),
+            crashes=cluster.crashes,
+            malformed_calls=slack.violations,
+            server_logs="".join(replica.log for replica in cluster.replicas),
+            secrets=[token, BOT_TOKEN, APP_TOKEN],
+            faults=faults.done,
+        )
+
+
+async def _drained(url):
+    """Wait for the outbox to empty. If it never does, the checks say which cards are wrong."""
+    with closing(Database(url)) as database, suppress(TimeoutError):
+        async with asyncio.timeout(PATIENCE):
+            while True:
+                with Engine(database, Policy()).read() as tx:
+                    if not vitals.measure(tx).unsent_posts:
+                        return
+                await asyncio.sleep(0.5)
+
+
+def _once(url, operation, *args):
+    with closing(Database(url)) as database, Engine(database, Policy()).write() as tx:
+        return operation(tx, *args)
+
+
+def _stored(tx):
+    logged, by_title = defaultdict(list), defaultdict(list)
+    for entry in log.entries(tx):
+        logged[entry.id].append(entry.status)
+    for row in tx.all(Checkpoint, Checkpoint.columns().kind == "gate"):
+        view, ask = views.view_of(tx, row), records.ask_of(row)
+        answers = {
+            (one.by.id, ask.option(one.option).label): one.at.timestamp()
+            for one in records.answers_of(row)
+            if one.by and one.option
+        }
+        stored = Stored(
+            id=row.id,
+            status=row.status,
+            outcome=outcome_of(view.model_dump()),
+            decided_at=row.decided_at and row.decided_at.timestamp(),
+            answers=answers,
+            claimed=view.claimed,
+            logged=logged[row.id],
+        )
+        by_title[view.title].append(stored)
+    return dict(by_title)
+
+
+def _chain(tx):
+    return [
+        Link(row.hash, row.facts, row.texts)
+        for row in tx.stream(LogEntry, order=LogEntry.columns().seq)
+    ]

@@ -1,0 +1,239 @@
+"""What only a browser can show: the first minute, live updates, the keyboard and the layout."""
+
+import re
+
+import pytest
+import pytest_asyncio
+from playwright.async_api import expect
+
+from core.engine import signin
+from tests.harness import Bot
+from tests.web.browser import DESKTOP, PHONE, button, new_page, open_chromium, press, say
+from tests.web.member import Member
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+# Gives what would be wrong for someone on a small screen, with weak sight or with a screen reader.
+AUDIT = """() => {
+  const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const luminance = (colours) => {
+    for (pixel.fillStyle of colours) pixel.fillRect(0, 0, 1, 1);
+    const [r, g, b] = [...pixel.getImageData(0, 0, 1, 1).data]
+      .map((value) => value / 255)
+      .map((value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4));
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+  };
+  const behind = (element) =>
+    element ? [...behind(element.parentElement), getComputedStyle(element).backgroundColor] : [];
+  const faults = [];
+  for (const element of document.querySelectorAll("main *")) {
+    const box = element.getBoundingClientRect();
+    if (!element.checkVisibility() || box.width <= 1) continue;
+    const fault = (what) => faults.push(`${what}: ${element.outerHTML.slice(0, 120)}`);
+    if (box.right > innerWidth + 1 && !element.closest("table")) fault("too wide");
+    if (element.matches("button, select, .round, .button") && box.height < 44) fault("too small");
+    const name = element.innerText || element.ariaLabel || element.labels?.length;
+    if (element.matches("a, button, input, select, textarea") && !name) fault("nameless");
+    if ([...element.childNodes].some((node) => node instanceof Text && node.data.trim())) {
+      const back = behind(element);
+      const ratio = luminance([...back, getComputedStyle(element).color]) / luminance(back);
+      if (Math.max(ratio, 1 / ratio) < 4.5) fault("faint");
+    }
+  }
+  return faults;
+}"""
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def chromium():
+    async with open_chromium() as browser:
+        yield browser
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def bot(tmp_path):
+    async with Bot(tmp_path) as running:
+        yield running
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def ben(bot):
+    member = Member(bot)
+    async with member.http:
+        yield await member.sign_in("Ben")
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def visit(chromium, bot):
+    faults = []
+
+    async def as_ana(path="/c/general", device=PHONE, **options):
+        page = await new_page(chromium, faults, device, base_url=bot.url, **options)
+        link = await bot.hub.write(signin.invite, "Ana")
+        if path:
+            await page.request.post(link, max_redirects=0)
+        await page.goto(path or link)
+        return page
+
+    yield as_ana
+    for context in chromium.contexts:
+        await context.close()
+    assert faults == []
+
+
+async def tab_to(page, target, key="Tab"):
+    for _ in range(40):
+        if await target.evaluate("element => element === document.activeElement"):
+            return
+        await page.keyboard.press(key)
+    pytest.fail(f"{key} does not reach {target}")
+
+
+async def test_a_newcomer_alone_gets_a_nudge_and_a_logged_decision_by_tapping(visit):
+    page = await visit(None)
+    await button(page, "Sign in").click()
+    await press(page.get_by_role("button", name="Go round in circles"))
+    await expect(button(page, "Start design session")).to_be_in_viewport()
+    await page.get_by_label("Back to #general").click()
+    await press(page.get_by_role("button", name="Ask for a decision"))
+    await expect(button(page, "Approve")).to_be_in_viewport()
+    await press(button(page, "Approve"))
+    await page.locator(".bar").get_by_label("Decisions").click()
+    await expect(page.locator(".decision")).to_contain_text("Approved by Ana")
+
+
+async def test_the_other_suggestions_work_too(visit):
+    page = await visit("/start")
+    await press(page.get_by_role("button", name="Put it to a vote"))
+    await expect(button(page, "Close vote")).to_be_in_viewport()
+    await page.goto("/start")
+    await press(page.get_by_role("button", name="Start a design session"))
+    await expect(page.locator(".from-bot .buttons")).to_be_in_viewport()
+
+
+async def test_a_page_keeps_itself_current_through_a_restart_and_keeps_the_draft(bot, ben, visit):
+    page = await visit()
+    await page.locator("#text").fill("Half a thought")
+    await bot.ask("Ship it?")
+    await expect(page).to_have_title(re.compile(r"^\(1\)"))
+    await expect(page.locator("#announcer")).to_contain_text("Ship it?")
+
+    await bot.stop()
+    await expect(page.locator("#connection")).to_have_text("Reconnecting…")
+    await page.locator(".send").click()
+    await expect(page.locator(".problem")).to_contain_text("Nothing is lost")
+    await bot.start()
+    await ben.tap("Approve")
+    await expect(page.locator(".card")).to_contain_text("Approved by Ben")
+    await expect(page.locator("#connection")).to_be_empty()
+    await page.reload()
+    await expect(page.locator("#text")).to_have_value("Half a thought")
+
+
+async def test_a_message_whose_answer_was_lost_is_not_sent_twice(ben, visit):
+    page = await visit()
+
+    async def lose_the_answer(route):
+        await route.fetch()
+        await route.abort()
+
+    await page.route("**/messages", lose_the_answer, times=1)
+    await page.locator("#text").fill("Only once")
+    await page.locator(".send").click()
+    await expect(page.locator(".problem")).to_be_visible()
+    await press(page.locator(".send"))
+    await expect(page.locator("#text")).to_have_value("")
+    assert (await ben.read()).count("Only once") == 1
+
+
+async def test_new_messages_do_not_move_what_is_being_read(ben, visit):
+    for number in range(6):
+        await ben.say(f"Message {number}" + "\nand more" * 10)
+    page = await visit()
+    reading = page.get_by_text("Message 1")
+    await reading.scroll_into_view_if_needed()
+    place = await reading.bounding_box()
+    await ben.say("The newest")
+    await expect(page.locator("#unseen")).to_be_visible()
+    assert await reading.bounding_box() == place
+    await page.locator("#unseen").click()
+    await ben.say("Newer still")
+    await expect(page.locator("article").get_by_text("Newer still")).to_be_in_viewport()
+
+
+async def test_an_open_page_goes_blank_when_its_session_ends(bot, visit):
+    page = await visit()
+    [cookie] = await page.context.cookies()
+    await bot.hub.write(signin.revoke, cookie["value"])
+    await expect(page.get_by_role("heading")).to_have_text("You need a sign-in link.")
+
+
+async def test_a_checkpoint_is_asked_and_rejected_by_keyboard_alone(bot, ben, visit):
+    page = await visit(device=DESKTOP)
+    keys, reject = page.keyboard, button(page.locator("article"), "Reject")
+    await expect(page.locator("#text")).to_be_focused()
+    for typed in ("@un", "as"):
+        await keys.type(typed)
+        await keys.press("Tab")
+    await expect(page.locator("#text")).to_have_value("@uncircle ask ")
+    await keys.type("Ship?\n")
+    await tab_to(page, reject, "Shift+Tab")
+    await ben.say("Meanwhile")
+    await expect(page.locator("article").last).to_contain_text("Meanwhile")
+    await expect(reject).to_be_focused()
+
+    reason = page.get_by_label("Reason")
+    await keys.press("Enter")
+    await expect(reason).to_be_focused()
+    await keys.type("No")
+    await keys.press("Escape")
+    await expect(reject).to_be_focused()
+    await keys.press("Enter")
+    await expect(reason).to_be_focused()
+    await expect(reason).to_have_value("No")
+    await keys.press("Control+Enter")
+    await expect(page.locator(".from-bot")).to_contain_text("Rejected by Ana")
+    await expect(page.locator(".from-bot")).to_be_focused()
+    assert (await bot.log())[0].reason == "No"
+
+
+async def test_a_form_that_comes_too_late_keeps_its_text(bot, ben, visit):
+    await bot.ask()
+    page = await visit()
+    await press(button(page, "Revise"))
+    await page.locator("dialog textarea").fill("Smaller steps")
+    await ben.tap("Approve")
+    await press(page.locator("dialog .primary"))
+    await expect(page.locator("dialog .feedback")).to_contain_text("Approved by Ben")
+    await expect(page.locator("dialog textarea")).to_have_value("Smaller steps")
+
+
+async def test_times_are_in_the_readers_zone(bot, visit):
+    page = await visit(timezone_id="Asia/Kolkata", locale="en-GB")
+    await say(page, "Hello")
+    time = page.locator("article time")
+    hour, minute = map(
+        int, re.search(r"T(\d+):(\d+)", await time.get_attribute("datetime")).groups()
+    )
+    later = divmod((hour * 60 + minute + 330) % 1440, 60)
+    await expect(time).to_have_text(re.compile(r"\b0?{}:{:02}$".format(*later)))
+
+
+async def test_every_page_fits_a_small_phone_and_reads_well_in_both_themes(bot, ben, visit):
+    long = "W" * 150
+    await ben.say(f"{long} `{long}`\n\n|{long}|b|\n|-|-|\n|1|2|")
+    for level in ("required", "recommended", "optional"):
+        await bot.ask(long, level=level, details=long)
+        await ben.tap("Reject" if level == "required" else "Approve", reason=long)
+        await bot.ask(long, level=level, options=[long[:70], "No"])
+    await bot.advance(3600)
+    page = await visit(viewport={"width": 320, "height": 568})
+    for path in ("/start", "/c/general", "/waiting", "/log", "/log/1", "/log/chart", "/c/nowhere"):
+        await page.goto(path)
+        await page.evaluate("document.querySelector('.search details')?.setAttribute('open', '')")
+        backgrounds = set()
+        for theme in ("light", "dark"):
+            await page.emulate_media(color_scheme=theme)
+            assert await page.evaluate(AUDIT) == [], (path, theme)
+            backgrounds.add(await page.evaluate("getComputedStyle(document.body).background"))
+        assert len(backgrounds) == 2
