@@ -48,11 +48,15 @@ class Command:
 
     def fix(self, files: Sequence[File], findings: Sequence[Finding]) -> int:
         """Give its exit status, which may only mean that some findings remain."""
-        listed = [one.model_dump(include={"file", "line", "severity", "message"}) for one in findings]
+        listed = [
+            one.model_dump(include={"file", "line", "severity", "message"}) for one in findings
+        ]
         # What it prints is progress, and so goes to standard error.
         return self._run(files, json.dumps(listed).encode(), 2).returncode
 
-    def _run(self, files: Sequence[File], given: bytes, stdout: int) -> subprocess.CompletedProcess[bytes]:
+    def _run(
+        self, files: Sequence[File], given: bytes, stdout: int
+    ) -> subprocess.CompletedProcess[bytes]:
         paths = [f"./{file.name}" if file.name.startswith("-") else file.name for file in files]
         arguments = [self._program, *self._words[1:], *paths]
         try:
@@ -60,7 +64,9 @@ class Command:
                 arguments, input=given, stdout=stdout, timeout=self._seconds, check=False
             )
         except subprocess.TimeoutExpired as error:
-            raise RefusedError(f"{self.name} took over {self._seconds:g} s. Raise --timeout") from error
+            raise RefusedError(
+                f"{self.name} took over {self._seconds:g} s. Raise --timeout"
+            ) from error
         except OSError as error:
             raise RefusedError(f"{self.name} could not be run: {error.strerror}") from error
         if done.returncode < 0:

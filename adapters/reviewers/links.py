@@ -50,11 +50,15 @@ class Links:
             if target not in self._outlines and not self._may_exist(target):
                 problem = f"The link to {path} is broken: there is no such file."
             elif anchor and not self._may_have(target, anchor):
-                problem = f"The link to #{anchor} is broken: {path or 'this file'} has no such heading."
+                problem = (
+                    f"The link to #{anchor} is broken: {path or 'this file'} has no such heading."
+                )
             else:
                 continue
             across = target in self._outlines and target != self._key(name)
-            yield Finding(file=name, line=line, severity="critical", message=problem, cross_file=across)
+            yield Finding(
+                file=name, line=line, severity="critical", message=problem, cross_file=across
+            )
 
     def _key(self, name: str) -> str:
         return os.path.normpath(self._root / name if self._root else name)
@@ -95,11 +99,16 @@ def _links_in(outline: Outline) -> Iterator[tuple[int, str]]:
 
 
 def _anchors_of(outline: Outline) -> set[str]:
-    anchors = {"top", *(_bare(one or other) for one, other in _NAMED_ANCHOR.findall(outline.file.text))}
+    anchors = {
+        "top",
+        *(_bare(one or other) for one, other in _NAMED_ANCHOR.findall(outline.file.text)),
+    }
     seen = Counter[str]()
     for section in outline.sections:
         parts = _parsed(outline, section.title)
-        anchor = _bare("".join(part.content for part in parts if part.type in ("text", "code_inline")))
+        anchor = _bare(
+            "".join(part.content for part in parts if part.type in ("text", "code_inline"))
+        )
         anchors.add(f"{anchor}{seen[anchor] or ''}")
         seen[anchor] += 1
     return anchors

@@ -32,7 +32,9 @@ class ModelReviewer:
             by_model.believed(errand, by_model.ReviewFindings.model_validate(answer))
             for errand, answer in zip(errands, self._runner.run(self._ask(errands)), strict=True)
         ]
-        return [one for findings, _ in read for one in findings], sum(dropped for _, dropped in read)
+        return [one for findings, _ in read for one in findings], sum(
+            dropped for _, dropped in read
+        )
 
     def fixed(self, files: Sequence[File], findings: Sequence[Finding]) -> list[File]:
         errands = by_model.repairs(files, findings, self.context)
@@ -51,7 +53,9 @@ class ModelReviewer:
 
         async def ask(errand: by_model.Errand) -> dict[str, Any]:
             retrying = AsyncRetrying(
-                retry=retry_if_exception(lambda error: isinstance(error, JobError) and not error.final),
+                retry=retry_if_exception(
+                    lambda error: isinstance(error, JobError) and not error.final
+                ),
                 stop=stop_after_attempt(ATTEMPTS),
                 wait=wait_exponential(2),
                 reraise=True,

@@ -68,7 +68,9 @@ def _sarif(log: Any) -> Iterator[dict[str, Any]]:
     if not log["runs"]:
         raise ValueError("its SARIF has no run")
     for run in log["runs"]:
-        failed = any(one.get("executionSuccessful") is False for one in run.get("invocations") or ())
+        failed = any(
+            one.get("executionSuccessful") is False for one in run.get("invocations") or ()
+        )
         # Without `results`, SARIF says that the tool did not get as far as looking.
         if run.get("results") is None or (failed and not run["results"]):
             raise ValueError("its SARIF says that it did not finish")
@@ -77,12 +79,16 @@ def _sarif(log: Any) -> Iterator[dict[str, Any]]:
         for result in run["results"]:
             if _is_open(result):
                 index = result.get("ruleIndex", -1)
-                rule = rules[index] if 0 <= index < len(rules) else by_id.get(result.get("ruleId"), {})
+                rule = (
+                    rules[index] if 0 <= index < len(rules) else by_id.get(result.get("ruleId"), {})
+                )
                 yield _row(result, rule, run)
 
 
 def _is_open(result: Any) -> bool:
-    suppressed = any(one.get("status", "accepted") == "accepted" for one in result.get("suppressions") or ())
+    suppressed = any(
+        one.get("status", "accepted") == "accepted" for one in result.get("suppressions") or ()
+    )
     gone = result.get("baselineState") == "absent"
     return not (suppressed or gone or result.get("kind") in ("pass", "notApplicable"))
 
@@ -91,7 +97,9 @@ def _row(result: Any, rule: Any, run: Any) -> dict[str, Any]:
     places = [one.get("physicalLocation") or {} for one in result.get("locations") or ()]
     paths = [_path(place.get("artifactLocation") or {}, run) for place in places]
     message = result["message"]
-    text = message.get("text") or rule.get("messageStrings", {}).get(message.get("id"), {}).get("text", "")
+    text = message.get("text") or rule.get("messageStrings", {}).get(message.get("id"), {}).get(
+        "text", ""
+    )
     for index, argument in enumerate(message.get("arguments") or ()):
         text = text.replace(f"{{{index}}}", argument)
     return {

@@ -127,4 +127,6 @@ def _differing_figures(outlines: Sequence[Outline]) -> Iterator[Finding]:
                 if other != name and theirs != figures and claim not in reported[name]:
                     reported[name].add(claim)
                     message = f"This says {', '.join(figures)} where {other}:{line} says {', '.join(theirs)}."
-                    yield Finding(file=name, line=number, severity="medium", message=message, cross_file=True)
+                    yield Finding(
+                        file=name, line=number, severity="medium", message=message, cross_file=True
+                    )

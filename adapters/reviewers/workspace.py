@@ -44,8 +44,12 @@ def documents_in(paths: Sequence[Path], report: Path | None) -> list[str]:
 
 def _markdown_in(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(one for one in folders if not one.startswith(".") and one != "node_modules")
-        yield from (Path(parent, one) for one in sorted(names) if one.lower().endswith((".md", ".markdown")))
+        folders[:] = sorted(
+            one for one in folders if not one.startswith(".") and one != "node_modules"
+        )
+        yield from (
+            Path(parent, one) for one in sorted(names) if one.lower().endswith((".md", ".markdown"))
+        )
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -88,7 +92,9 @@ class Workspace:
 
     def read(self, copies: Path | None = None) -> list[File]:
         paths = {name: self._within(copies, name) if copies else Path(name) for name in self.names}
-        return [File(name=name, text=decode(name, read_document(path))) for name, path in paths.items()]
+        return [
+            File(name=name, text=decode(name, read_document(path))) for name, path in paths.items()
+        ]
 
     def write(self, file: File) -> None:
         path = self._paths[file.name]

@@ -36,7 +36,9 @@ def view(tx: Tx, review_id: int, caller: Caller) -> ReviewView:
     return _view(tx, _own(tx, review_id, caller))
 
 
-def finish_job(tx: Tx, review_id: int, job_id: int, result: LocalResult, caller: Caller) -> ReviewView:
+def finish_job(
+    tx: Tx, review_id: int, job_id: int, result: LocalResult, caller: Caller
+) -> ReviewView:
     """Apply a result. Sending it again changes nothing."""
     run = _own(tx, review_id, caller)
     job = tx.get(Job, job_id)
@@ -45,7 +47,9 @@ def finish_job(tx: Tx, review_id: int, job_id: int, result: LocalResult, caller:
     if (job.kind == LOCAL_FIX) != (result.review is None):
         raise RefusedError("A review's result has `review`, and a fix's has none", "review")
     if review := result.review:
-        findings = (one.but(message=mask(one.message), quote=mask(one.quote)) for one in review.findings)
+        findings = (
+            one.but(message=mask(one.message), quote=mask(one.quote)) for one in review.findings
+        )
         result = result.but(review=review.but(findings=tuple(findings)))
     jobs.finish(tx, job.id, JobResult(result=result.model_dump()))
     return _view(tx, tx.one(Run, run.id))
@@ -97,7 +101,11 @@ def _view(tx: Tx, run: Run) -> ReviewView:
     checkpoint = tx.one(Checkpoint, run.checkpoint_id) if is_asking else None
     return ReviewView(
         id=run.id,
-        waits_for=("fix" if job.kind == LOCAL_FIX else "review") if job else "people" if is_asking else None,
+        waits_for=("fix" if job.kind == LOCAL_FIX else "review")
+        if job
+        else "people"
+        if is_asking
+        else None,
         job=job.id if job else None,
         ledger=_ledger_of(run),
         channel=tx.one(Topic, run.topic_id).channel,

@@ -68,7 +68,10 @@ class Iteration(Value):
 
     def tally(self) -> str:
         counts = self.counts()
-        return ", ".join(f"{counts[one]:,} {one}" for one in SEVERITIES if counts[one]) or "no findings"
+        return (
+            ", ".join(f"{counts[one]:,} {one}" for one in SEVERITIES if counts[one])
+            or "no findings"
+        )
 
     def trimmed(self) -> Self:
         findings, room, kept = worst_first(self.findings), FINDINGS_BYTES, 0
@@ -83,7 +86,9 @@ def _size(finding: Finding) -> int:
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda one: (SEVERITIES.index(one.severity), one.file, one.line or 0))
+    return sorted(
+        findings, key=lambda one: (SEVERITIES.index(one.severity), one.file, one.line or 0)
+    )
 
 
 class Decision(Value):

@@ -90,7 +90,9 @@ async def test_an_operation_that_fails_takes_no_other_with_it(replicas):
         return 1 // (number % 2)
 
     hub = replicas[0].hub
-    results = await asyncio.gather(*(hub.write(watch, n) for n in range(40)), return_exceptions=True)
+    results = await asyncio.gather(
+        *(hub.write(watch, n) for n in range(40)), return_exceptions=True
+    )
     assert [type(result) for result in results] == [ZeroDivisionError, int] * 20
     kept = await hub.read(lambda tx: tx.all(Channel, Channel.columns().watched))
     assert {row.id for row in kept} == {f"discord:{n}" for n in range(1, 40, 2)}

@@ -61,7 +61,9 @@ class Conversation(RuleBasedStateMachine):
     def move(self, which):
         self.room.thread = self.threads[which % len(self.threads)]
 
-    @rule(level=st.sampled_from(["required", "recommended", "optional"]), flags=flags, data=st.data())
+    @rule(
+        level=st.sampled_from(["required", "recommended", "optional"]), flags=flags, data=st.data()
+    )
     def ask(self, level, flags, data):
         terms = dict.fromkeys(flags, True) | {"quorum": data.draw(st.integers(1, 2))}
         if level != "required":

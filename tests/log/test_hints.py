@@ -73,7 +73,9 @@ def test_a_reopened_named_checkpoint_meets_no_prerequisite(room):
 
     room.tap("ana", "Reopen")
     assert room.read(prerequisites.check, "builder").missing == ["plan"]
-    assert found(room, gate(room, "A plan for Mars?", name="plan", project="mars")).supersedes is None
+    assert (
+        found(room, gate(room, "A plan for Mars?", name="plan", project="mars")).supersedes is None
+    )
     new = gate(room, "Keep them in billing?", name="plan")
     assert found(room, new).supersedes == old
     assert room.read(prerequisites.check, "builder").approved

@@ -45,7 +45,17 @@ def test_a_query_is_never_syntax(room):
     gate(room, "Put the shop near the station?")
     gate(room, "Close the shop?")
     both = {"Put the shop near the station?", "Close the shop?"}
-    for words in ('"shop', "shop*", "=shop", "-shop", "!shop", "^shop", "shop:*", "shop\0", "(shop"):
+    for words in (
+        '"shop',
+        "shop*",
+        "=shop",
+        "-shop",
+        "!shop",
+        "^shop",
+        "shop:*",
+        "shop\0",
+        "(shop",
+    ):
         assert set(titles(room, words=words)) == both, words
     for words in ("NEAR(shop station)", "shop NOT station", "shop & station", "shop | station"):
         assert titles(room, words=words) == ["Put the shop near the station?"], words

@@ -83,7 +83,9 @@ class Errand(NamedTuple):
 
 def readings(files: Sequence[File], longest: int) -> list[Errand]:
     """Each file alone, in parts if it is long, and then all of them together."""
-    errands = [Errand((part,), ALONE, part.shown()) for one in files for part in _parts(one, longest)]
+    errands = [
+        Errand((part,), ALONE, part.shown()) for one in files for part in _parts(one, longest)
+    ]
     if len(files) > 1:
         share = longest if _size(files) <= longest else longest // len(files)
         starts = tuple(Part(one, 0, min(share, len(one.text))) for one in files)
@@ -94,7 +96,9 @@ def readings(files: Sequence[File], longest: int) -> list[Errand]:
 def caveats(files: Sequence[File], longest: int) -> tuple[str, ...]:
     if len(files) == 1 or _size(files) <= longest:
         return ()
-    return (f"The model compared only the first {longest // len(files):,} characters of each file.",)
+    return (
+        f"The model compared only the first {longest // len(files):,} characters of each file.",
+    )
 
 
 def believed(errand: Errand, answer: ReviewFindings) -> tuple[list[Finding], int]:
@@ -129,7 +133,9 @@ def repairs(files: Sequence[File], findings: Sequence[Finding], longest: int) ->
                 if first <= (one.line or 1) <= last
             ][:FINDINGS_A_FIX]
             if listed:
-                errands.append(Errand((part,), FIX, "\n".join(["Findings:", *listed, "", part.shown()])))
+                errands.append(
+                    Errand((part,), FIX, "\n".join(["Findings:", *listed, "", part.shown()]))
+                )
     return errands
 
 

@@ -31,7 +31,9 @@ WHY = Form(
     inputs=(Input(key=REASON, label="Why can they stay open?", required=True),),
 )
 
-EXTEND = Option(key="extend", label="Extend", style="primary", words=("extend",), about="Adds that many.")
+EXTEND = Option(
+    key="extend", label="Extend", style="primary", words=("extend",), about="Adds that many."
+)
 OTHER = Option(
     key="other",
     label="Another number",
@@ -79,7 +81,9 @@ def extension(ledger: Ledger) -> Ask:
     card = Card(
         label=f"Review · {subject(ledger)}",
         title="How many more iterations?",
-        body=(f"The limit of {ledger.limit} is used up. Tap, or type a number up to {MOST_ITERATIONS}.",),
+        body=(
+            f"The limit of {ledger.limit} is used up. Tap, or type a number up to {MOST_ITERATIONS}.",
+        ),
     )
     extend = EXTEND.but(label=f"Extend by {ledger.max_iterations[0]}")
     return Ask(step="extend", card=card, options=(extend, OTHER, BACK))

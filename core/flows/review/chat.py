@@ -14,7 +14,17 @@ from core.model.documents import Change, changed, difference
 from core.model.errors import RefusedError
 from core.model.findings import RULES_JOB, Finding, Iteration, Ledger, ReviewStatus
 from core.model.jobs import MODEL_JOB
-from core.model.steps import Answered, Call, ChildDone, Invocation, Say, Scene, Signal, Step, Stopped
+from core.model.steps import (
+    Answered,
+    Call,
+    ChildDone,
+    Invocation,
+    Say,
+    Scene,
+    Signal,
+    Step,
+    Stopped,
+)
 
 MASK = "••••••"
 
@@ -75,7 +85,9 @@ class ChatReview(Loop):
             title = f"{cards.subject(ledger)} passed"
             body = f"After {done}: {ledger.iterations[-1].tally()}."
             by = "the built-in rules and the model" if self.can_fix else "the built-in rules alone"
-            said.append(Say(Card(tone="good", title=title, body=(body,), notes=((f"Checked by {by}.",),))))
+            said.append(
+                Say(Card(tone="good", title=title, body=(body,), notes=((f"Checked by {by}.",),)))
+            )
         if any(iteration.counts() for iteration in ledger.iterations) or ledger.decisions:
             file = File(name=ledger.report_name, text=report.write(ledger))
             again = (" When it is fixed, say ", code("review"), " in this thread, with the files.")

@@ -119,7 +119,11 @@ class Loop(State):
     def _decided(self, event: Answered, choice: str) -> Self:
         answer, ledger = event.answer, self.ledger
         decision = Decision(
-            iteration=len(ledger.iterations), choice=choice, by=answer.by, at=answer.at, reason=answer.reason
+            iteration=len(ledger.iterations),
+            choice=choice,
+            by=answer.by,
+            at=answer.at,
+            reason=answer.reason,
         )
         return self._with(ledger.after("checkpoint", decisions=(*ledger.decisions, decision)))
 
