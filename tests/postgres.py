@@ -17,7 +17,8 @@ def find_programs():
     """Give the folder of the server's programs. Debian keeps them off the PATH."""
     if on_path := shutil.which("initdb"):
         return Path(on_path).resolve().parent
-    return max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
+    found = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    return found and found.parent
 
 
 class Postgres:
