@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from adapters import docs_folder, methods, personas
+from adapters import docs_folder, methods, personas, reviewers
 from adapters.hub import Hub
 from adapters.platform import Platform
 from bot.settings import Settings
@@ -11,6 +11,7 @@ from bot.worker import Handler
 from core.engine import job_queue
 from core.flows.design.research import DOCS_JOB
 from core.model.extras import Extras
+from core.model.findings import RULES_JOB
 from core.model.jobs import MODEL_JOB, JobResult
 from core.model.people import platform_of
 from core.model.policy import Policy
@@ -52,7 +53,11 @@ def handlers_for(settings: Settings, policy: Policy, hub: Hub) -> dict[str, Hand
             people += await hub.platforms[platform_of(approver)].members(approver)
         return JobResult(result={"people": people})
 
-    handlers: dict[str, Handler] = {job_queue.COPIES: find_recipients, DOCS_JOB: docs_folder.search}
+    handlers: dict[str, Handler] = {
+        job_queue.COPIES: find_recipients,
+        DOCS_JOB: docs_folder.search,
+        RULES_JOB: reviewers.run_rules,
+    }
     if policy.webhooks:
         from adapters.webhooks import Webhooks
 

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI, HTTPException
 from sqlalchemy import literal, select
 
-from adapters.api import checkpoints, decisions, projects
+from adapters.api import checkpoints, decisions, projects, reviews
 from adapters.api.errors import Problem, explain_errors
 from adapters.api.guard import Guard, bearer
 from adapters.hub import Hub
@@ -23,7 +23,7 @@ def create_app(hub: Hub) -> FastAPI:
     )
     app.state.guard = Guard(hub)
     explain_errors(app)
-    for router in (checkpoints.router, decisions.router, projects.router):
+    for router in (checkpoints.router, decisions.router, projects.router, reviews.router):
         app.include_router(
             router,
             prefix="/v1",

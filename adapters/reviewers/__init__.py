@@ -15,7 +15,7 @@ def apply_rules(payload: dict[str, Any]) -> dict[str, Any]:
     files = [File.model_validate(file) for file in payload["files"]]
     return {
         "review": Iteration(findings=tuple(rules.check(files))).trimmed().model_dump(),
-        "secrets": [secret for file in files for _, secret in rules.secrets_in(file.text)],
+        "secrets": rules.secrets_of(files),
     }
 
 

@@ -20,16 +20,16 @@ class Command:
     def __init__(self, written: str, seconds: float) -> None:
         try:
             # On Windows a backslash is part of a path.
-            self._words = shlex.split(written.replace("\\", "\\\\") if os.name == "nt" else written)
+            self.words = shlex.split(written.replace("\\", "\\\\") if os.name == "nt" else written)
         except ValueError as error:
             raise RefusedError(f"Cannot read the command {written!r}: {error}") from error
-        if not self._words:
+        if not self.words:
             raise RefusedError("A reviewer or fixer is empty")
-        if word := next((word for word in self._words if word in SHELL_WORDS), None):
+        if word := next((word for word in self.words if word in SHELL_WORDS), None):
             raise RefusedError(f"Commands run without a shell, so {word} cannot work. Use a script")
-        if not (program := shutil.which(self._words[0])):
-            raise RefusedError(f"There is no program {self._words[0]!r} that can be run")
-        self.name = Path(self._words[0]).name
+        if not (program := shutil.which(self.words[0])):
+            raise RefusedError(f"There is no program {self.words[0]!r} that can be run")
+        self.name = Path(self.words[0]).name
         self._program, self._seconds = program, seconds
 
     def review(self, files: Sequence[File]) -> tuple[list[Finding], int]:
@@ -58,7 +58,7 @@ class Command:
         self, files: Sequence[File], given: bytes, stdout: int
     ) -> subprocess.CompletedProcess[bytes]:
         paths = [f"./{file.name}" if file.name.startswith("-") else file.name for file in files]
-        arguments = [self._program, *self._words[1:], *paths]
+        arguments = [self._program, *self.words[1:], *paths]
         try:
             done = subprocess.run(  # noqa: S603 - the user's own command, on their own machine
                 arguments, input=given, stdout=stdout, timeout=self._seconds, check=False

@@ -66,6 +66,10 @@ def secrets_in(text: str) -> list[tuple[int, str]]:
     ]
 
 
+def secrets_of(files: Sequence[File]) -> list[str]:
+    return list(dict.fromkeys(value for file in files for _, value in secrets_in(file.text)))
+
+
 def _leaks(file: File) -> Iterator[Fault]:
     found = secrets_in(file.text)
     starts = [end.end() for end in LINE_END.finditer(file.text)] if found else []

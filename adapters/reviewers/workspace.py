@@ -7,15 +7,14 @@
 A fix with copies and no such record was interrupted. Its work is set aside, and it runs again.
 """
 
-import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -26,30 +25,6 @@ from core.model.errors import RefusedError
 from core.model.findings import MOST_DOCUMENTS
 
 REPORTS = "adversarial-review-*.md"
-
-
-def documents_in(paths: Sequence[Path], report: Path | None) -> list[str]:
-    """Name each file once. A folder stands for its Markdown, and a report is never reviewed."""
-    found: dict[Path, str] = {}
-    for given in paths:
-        for path in _markdown_in(given) if given.is_dir() else [given]:
-            if not (path.match(REPORTS) or (report and path.resolve() == report.resolve())):
-                found.setdefault(path.resolve(), str(path))
-            if len(found) > MOST_DOCUMENTS:
-                raise RefusedError(f"That is over the limit of {MOST_DOCUMENTS} documents")
-    if not found:
-        raise RefusedError("Nothing to review: a folder stands for its .md files, less any report")
-    return list(found.values())
-
-
-def _markdown_in(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(
-            one for one in folders if not one.startswith(".") and one != "node_modules"
-        )
-        yield from (
-            Path(parent, one) for one in sorted(names) if one.lower().endswith((".md", ".markdown"))
-        )
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -67,12 +42,29 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 class Workspace:
-    def __init__(self, names: Sequence[str], home: Path) -> None:
-        self.names = list(names)
-        self._paths = {name: Path(name).resolve() for name in names}
-        key = sha256(b"\0".join(sorted(map(bytes, self._paths.values())))).hexdigest()[:16]
-        self.folder = home / "reviews" / key
-        self._common = Path(os.path.commonpath([path.parent for path in self._paths.values()]))
+    def __init__(self, paths: Sequence[Path], report: Path | None, home: Path) -> None:
+        self._report = report
+        # A second `*.md` also names the first run's report, and must still be the same review.
+        self._given = [path for path in paths if not self._is_report(path)]
+        if not self._given:
+            raise RefusedError("Nothing to review but a report")
+        whole = sorted({_absolute(path) for path in self._given})
+        self.folder = home / "reviews" / sha256(b"\0".join(map(bytes, whole))).hexdigest()[:16]
+        self._root = Path(os.path.commonpath([p if p.is_dir() else p.parent for p in whole]))
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Name each file once. A folder stands for its Markdown."""
+        found: dict[Path, str] = {}
+        for given in self._given:
+            for path in _markdown_in(given) if given.is_dir() else [given]:
+                if not self._is_report(path):
+                    found.setdefault(path.resolve(), str(path))
+                if len(found) > MOST_DOCUMENTS:
+                    raise RefusedError(f"That is over the limit of {MOST_DOCUMENTS} documents")
+        if not found:
+            raise RefusedError("Nothing to review: a folder stands for its .md files")
+        return list(found.values())
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -83,50 +75,72 @@ class Workspace:
         except Timeout as error:
             raise RefusedError("Another `uncircle review` is working on these files") from error
 
-    def recall(self, name: str) -> Any:
-        path = self.folder / f"{name}.json"
-        return json.loads(path.read_bytes()) if path.exists() else None
-
-    def remember(self, name: str, value: object) -> None:
-        write_whole(self.folder / f"{name}.json", json.dumps(value).encode())
-
     def read(self, copies: Path | None = None) -> list[File]:
-        paths = {name: self._within(copies, name) if copies else Path(name) for name in self.names}
+        paths = {name: copies / self._inner(name) if copies else Path(name) for name in self.names}
         return [
             File(name=name, text=decode(name, read_document(path))) for name, path in paths.items()
         ]
 
     def write(self, file: File) -> None:
-        path = self._paths[file.name]
+        path = Path(file.name)
         write_whole(path, encode_like(file.name, path.read_bytes(), file.text))
 
     def copy_to(self, copies: Path) -> None:
-        """The folder appears only once it is whole."""
-        copies.parent.mkdir(parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(dir=copies.parent, prefix="."))
-        for name, path in self._paths.items():
-            if path.exists():
-                write_whole(self._within(draft, name), path.read_bytes())
-                shutil.copymode(path, self._within(draft, name))
-        draft.rename(copies)
+        self._copy(map(self._inner, self.names), copies)
 
     def differing(self, copies: Path) -> list[str]:
-        return [
-            name
-            for name, path in self._paths.items()
-            if not path.exists() or path.read_bytes() != self._within(copies, name).read_bytes()
-        ]
+        return [name for name in self.names if self._differs(self._inner(name), copies)]
 
     def roll_back(self, copies: Path) -> Path | None:
         """Put the copies back. What they replace may hold someone's edits, so it is kept too."""
-        if not (names := self.differing(copies)):
-            return None
-        aside = copies.with_name(f"set-aside-{len(list(copies.parent.glob('set-aside-*'))) + 1}")
-        self.copy_to(aside)
-        for name in names:
-            write_whole(self._paths[name], self._within(copies, name).read_bytes())
-            shutil.copymode(self._within(copies, name), self._paths[name])
+        held = (path.relative_to(copies) for path in copies.rglob("*") if path.is_file())
+        aside = None
+        if touched := [inner for inner in held if self._differs(inner, copies)]:
+            number = len(list(copies.parent.glob("set-aside-*"))) + 1
+            self._copy(touched, aside := copies.with_name(f"set-aside-{number}"))
+        for inner in touched:
+            write_whole(self._root / inner, (copies / inner).read_bytes())
+            shutil.copymode(copies / inner, self._root / inner)
+        # Left here, they would undo whatever is written before the next run.
+        shutil.rmtree(copies)
         return aside
 
-    def _within(self, copies: Path, name: str) -> Path:
-        return copies / self._paths[name].relative_to(self._common)
+    def _copy(self, inners: Iterable[Path], copies: Path) -> None:
+        """The folder appears only once it is whole."""
+        copies.parent.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=copies.parent, prefix="."))
+        for inner in inners:
+            if (path := self._root / inner).exists():
+                write_whole(draft / inner, path.read_bytes())
+                shutil.copymode(path, draft / inner)
+        draft.rename(copies)
+
+    def _differs(self, inner: Path, copies: Path) -> bool:
+        path = self._root / inner
+        return not path.exists() or path.read_bytes() != (copies / inner).read_bytes()
+
+    def _inner(self, name: str) -> Path:
+        return _absolute(Path(name)).relative_to(self._root)
+
+    def _is_report(self, path: Path) -> bool:
+        if not (self._report and path.resolve() == self._report.resolve()):
+            return path.match(REPORTS)
+        written = read_document(path) if path.exists() else b""
+        if written and not written.startswith(b"---\nworkflow_id:"):
+            raise RefusedError(f"The report would overwrite {path}, which is under review")
+        return True
+
+
+def _absolute(path: Path) -> Path:
+    """A linked file keeps its own name, since what it points to may lie anywhere."""
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+def _markdown_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(
+            one for one in folders if not one.startswith(".") and one != "node_modules"
+        )
+        yield from (
+            Path(parent, one) for one in sorted(names) if one.lower().endswith((".md", ".markdown"))
+        )

@@ -21,7 +21,7 @@ def start(tx: Tx, request: ReviewRequest, caller: Caller) -> ReviewView:
     if caller.names:
         raise ForbiddenError("This token may only open named checkpoints, and no review")
     if request.resumes:
-        return _resume(tx, _own(tx, request.resumes, caller), caller)
+        return _resume(tx, _own(tx, request.resumes, caller), request.file_paths, caller)
     only = caller.channels[0] if len(caller.channels) == 1 else None
     topic = gates.topic_for(tx, request.channel or only or DEFAULT_CHANNEL, None, caller)
     ledger = Ledger(
@@ -63,7 +63,7 @@ def cancel(tx: Tx, review_id: int, caller: Caller) -> ReviewView:
     return _view(tx, tx.one(Run, review_id))
 
 
-def _resume(tx: Tx, paused: Run, caller: Caller) -> ReviewView:
+def _resume(tx: Tx, paused: Run, file_paths: tuple[str, ...], caller: Caller) -> ReviewView:
     """Go on in the same thread. Asked twice, it gives the same review."""
     topic = topics.locked(tx, paused.topic_id)
     ledger = _ledger_of(paused)
@@ -72,7 +72,7 @@ def _resume(tx: Tx, paused: Run, caller: Caller) -> ReviewView:
     later = (r.topic_id == topic.id, r.flow == LocalReview.flow, r.id > paused.id)
     if resumed := tx.first(Run, *later, order=r.id):
         return _view(tx, resumed)
-    return _begin(tx, topic, ledger, caller)
+    return _begin(tx, topic, ledger.but(file_paths=file_paths), caller)
 
 
 def _begin(tx: Tx, topic: Topic, ledger: Ledger, caller: Caller) -> ReviewView:

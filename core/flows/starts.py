@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from core.flows import branch, design, gate, prompts, tracks, vote
+from core.flows import branch, design, examine, gate, prompts, review, tracks, vote
 from core.model.cards import Form
 from core.model.events import Turn
 from core.model.steps import Invocation, Scene, State
@@ -22,6 +22,9 @@ STARTERS = {
     "ds": Starter(design.from_command, resumes=True),
     "ask": Starter(gate.from_command, form=lambda _: gate.FORM),
     "decide": Starter(vote.from_command, form=vote.form),
+    "verify": Starter(examine.from_command, takes_files=True),
+    "discover": Starter(examine.from_command, takes_files=True),
+    "review": Starter(review.from_command, takes_files=True),
     "cn": Starter(tracks.make),
     "ci": Starter(tracks.implement),
     "branch": Starter(branch.from_command),

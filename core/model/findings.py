@@ -1,5 +1,6 @@
 """The review loop's values: findings, the record of a review, and what crosses the API."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
@@ -21,6 +22,7 @@ RULES_JOB = "rules"
 LOCAL_REVIEW = "local-review"
 LOCAL_FIX = "local-fix"
 
+MASK = "••••••"
 FIRST_LIMIT = 5
 MOST_ITERATIONS = 100
 MOST_DOCUMENTS = 200
@@ -49,6 +51,19 @@ class Finding(Value):
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
+
+    def without(self, secrets: Iterable[str]) -> Self:
+        return self.but(message=masked(self.message, secrets), quote=masked(self.quote, secrets))
+
+
+def masked(text: str, secrets: Iterable[str]) -> str:
+    """Hide each secret, also where the text was cut in the middle of one."""
+    for secret in secrets:
+        text = text.replace(secret, MASK)
+        _, start, rest = text.rpartition(secret[:6])
+        if start and rest.endswith("…") and secret.startswith(start + rest[:-1]):
+            text = text.removesuffix(start + rest) + MASK
+    return text
 
 
 class Iteration(Value):
@@ -82,7 +97,7 @@ class Iteration(Value):
 
 
 def _size(finding: Finding) -> int:
-    return len(finding.model_dump_json().encode())
+    return len(json.dumps(finding.model_dump()))
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:

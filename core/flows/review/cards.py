@@ -57,7 +57,10 @@ def subject(ledger: Ledger) -> str:
 def checkpoint(ledger: Ledger, *, can_fix: bool, how_to_resume: str) -> Ask:
     latest = ledger.iterations[-1]
     counts = latest.counts()
-    progress = f"{counted(len(ledger.file_paths), 'file')} · iteration {len(ledger.iterations)} of {ledger.limit}"
+    done = len(ledger.iterations)
+    # A review after a manual fix is never refused, so it can come after the limit.
+    limit = f" of {ledger.limit}" if done <= ledger.limit else f", past the limit of {ledger.limit}"
+    progress = f"{counted(len(ledger.file_paths), 'file')} · iteration {done}{limit}"
     fields = [Field(name="Worst findings", text=joined(map(_shown, latest.findings[:WORST]), "\n"))]
     fields.append(Field(name="Not checked", text=joined(latest.unchecked, "\n")))
     idle = ledger.steps[-2:] == ("fix", "review") and not ledger.fixes[-1][1]

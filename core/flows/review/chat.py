@@ -12,7 +12,7 @@ from core.model.chain import digest
 from core.model.checkpoints import Audience
 from core.model.documents import Change, changed, difference
 from core.model.errors import RefusedError
-from core.model.findings import RULES_JOB, Finding, Iteration, Ledger, ReviewStatus
+from core.model.findings import RULES_JOB, Iteration, Ledger, ReviewStatus, masked
 from core.model.jobs import MODEL_JOB
 from core.model.steps import (
     Answered,
@@ -25,8 +25,6 @@ from core.model.steps import (
     Step,
     Stopped,
 )
-
-MASK = "••••••"
 
 
 class ChatReview(Loop):
@@ -138,16 +136,8 @@ class ChatReview(Loop):
             unchecked = dict.fromkeys([*gathered.unchecked, f"The model skipped {errand.about}."])
             return self.but(gathered=gathered.but(unchecked=tuple(unchecked)[:20]))
         findings, dropped = by_model.believed(errand, answer)
-        every = (*gathered.findings, *map(self._discreet, findings))
+        every = (*gathered.findings, *(one.without(self.secrets) for one in findings))
         return self.but(gathered=gathered.but(findings=every, dropped=gathered.dropped + dropped))
-
-    def _discreet(self, finding: Finding) -> Finding:
-        return finding.but(message=self._masked(finding.message), quote=self._masked(finding.quote))
-
-    def _masked(self, text: str) -> str:
-        for secret in self.secrets:
-            text = text.replace(secret, MASK)
-        return text
 
     def _fixed_versions(self) -> list[Say]:
         now = {file.name: file for file in self.files}
@@ -156,7 +146,7 @@ class ChatReview(Loop):
             return []
         card = Card(
             title=f"The model changed {counted(len(fixed), 'file')}",
-            details=self._masked(difference(self.seen, fixed))[:100_000],
+            details=masked(difference(self.seen, fixed), self.secrets)[:100_000],
             notes=(("The originals are untouched.",),),
         )
         return [Say(card), *(Say(note("Fixed version:").but(file=file)) for file in fixed)]

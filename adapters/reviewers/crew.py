@@ -1,0 +1,62 @@
+"""Who reviews and who fixes on a user's machine."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from adapters.reviewers import rules
+from adapters.reviewers.commands import Command
+from core.flows.review import by_model
+from core.model.cards import File
+from core.model.findings import Finding, Iteration
+
+if TYPE_CHECKING:
+    from adapters.reviewers.model import ModelReviewer
+
+
+class Crew:
+    """The rules always review. The model fixes only where no command does."""
+
+    def __init__(
+        self,
+        reviewers: Sequence[Command],
+        fixers: Sequence[Command],
+        model: "ModelReviewer | None",
+        tell: Callable[[str], None],
+    ) -> None:
+        self._reviewers, self._fixers, self._model, self._tell = reviewers, fixers, model, tell
+        self.can_fix = bool(fixers or model)
+
+    @property
+    def description(self) -> str:
+        return repr(([one.words for one in self._reviewers], bool(self._model), self.can_fix))
+
+    def review(self, files: Sequence[File]) -> Iteration:
+        findings, dropped = rules.check(files, Path.cwd()), 0
+        self._tally(rules.REVIEWER, findings)
+        reviewers: list[Command | ModelReviewer] = [*self._reviewers]
+        for reviewer in reviewers + ([self._model] if self._model else []):
+            found, false = reviewer.review(files)
+            self._tally(reviewer.name, found)
+            findings += found
+            dropped += false
+        secrets = rules.secrets_of(files)
+        return Iteration(
+            findings=tuple(finding.without(secrets) for finding in findings),
+            dropped=dropped,
+            notes=by_model.caveats(files, self._model.context) if self._model else (),
+        ).trimmed()
+
+    def fix(
+        self, files: Sequence[File], findings: Sequence[Finding], write: Callable[[File], None]
+    ) -> None:
+        for fixer in self._fixers:
+            if status := fixer.fix(files, findings):
+                self._tell(f"  {fixer.name} exited with {status}")
+        if self._model and not self._fixers:
+            for old, new in zip(files, self._model.fixed(files, findings), strict=True):
+                if new != old:
+                    write(new)
+
+    def _tally(self, reviewer: str, findings: Sequence[Finding]) -> None:
+        self._tell(f"  {reviewer}: {Iteration(findings=tuple(findings)).tally()}")
