@@ -1,0 +1,126 @@
+"""Count "Already decided" hints where they are wrong, and where they are wanted.
+
+    python -m benchmarks.hints [FOLDER]
+
+Every message goes through the engine, in a channel whose log has the 200 decisions of
+`decisions.txt`. FOLDER has the public conversations: `quiet.jsonl`, `unlabelled.jsonl` and
+`threads.jsonl`, each line with an `id` and `turns` of `user` and `text`.
+"""
+
+import itertools
+import json
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from benchmarks.common import PEOPLE, Store, print_table, verdict
+from core.engine import chat, inbox, log, topics
+from core.engine.transaction import Engine, Tx
+from core.model.chain import Written
+from core.model.events import Message
+from core.model.people import DEFAULT_CHANNEL, Person
+from core.model.policy import Policy
+
+MOST_IN_1000 = 1
+# Any other offer would take a hint's place, and so flatter the count.
+ONLY_HINTS = Policy(daily_prompts=0)
+# What some of `threads.jsonl` are about, as a model would have logged it from their first turns.
+MATTERS = {
+    "x1": "REST API for 4.0: spec only | beta implementation",
+    "x9": "Usage statistics: in-house | Google Analytics",
+    "x14": "Let collection admins export metadata?",
+    "x17": "Where curation tasks live: dspace-api | their own module",
+    "x29": "Keep the pom at the project root?",
+    "x42": "Authors: objects | EPersons",
+    "x48": "Approach to entities: top down | bottom up",
+    "x64": "Allow trait upcasting in core?",
+    "x69": "Syntax for struct field defaults: .. | Default::default",
+    "x78": "Implied bounds: private only | everywhere",
+    "x80": "Perfect derive: new attribute | edition boundary",
+    "x156": "Order of the roadmap themes: unordered | by priority",
+    "x94": "Cradle for the remote: cradle | no cradle",
+    "x95": "Case material: plastic | wood",
+    "x99": "Remote batteries: lithium | double A",
+    "x106": "Button shape: fruit | plain",
+    "x115": "Replace the OAI module?",
+    "x128": "Namespace for embargo fields: dspace | ds | dsm",
+    "x129": "Enable Discovery by default?",
+    "x150": "Language packs: move as they are | merge",
+}
+Talk = list[tuple[str, str]]
+_numbers = itertools.count()
+
+
+def decide(tx: Tx, line: str) -> int:
+    title, _, options = line.partition(": ")
+    choice, *others = options.split(" | ")
+    texts = {"title": title, "choice": choice}
+    texts |= {f"alternative.{index}": other for index, other in enumerate(others)}
+    kind, status = ("vote", "answered") if options else ("gate", "approved")
+    facts = {"id": str(next(_numbers)), "kind": kind, "status": status, "listed": True}
+    topic = topics.at(tx, DEFAULT_CHANNEL, "decisions")
+    written = {name: Written(text) for name, text in texts.items()}
+    return log.append(tx, topic, facts, written, PEOPLE[:1], None, None).seq
+
+
+def hinted(engine: Engine, talk: Talk) -> tuple[int, ...]:
+    """Play a conversation in a new thread, and give the decisions that it was reminded of."""
+    place = {"channel": DEFAULT_CHANNEL, "thread": f"t{next(_numbers)}"}
+    with engine.write() as tx:
+        for user, text in talk:
+            author = Person(id=f"web:{user}", name=user)
+            inbox.receive(tx, Message(id=f"m{next(_numbers)}", author=author, text=text, **place))
+        return topics.pace_of(topics.at(tx, *place.values())).hinted
+
+
+def conversations(file: Path) -> Iterator[tuple[str, Talk]]:
+    with file.open(encoding="utf-8") as lines:
+        for one in map(json.loads, lines):
+            yield one["id"], [(turn["user"], turn["text"]) for turn in one["turns"]]
+
+
+def wanted(name: str, engine: Engine, cases: Iterable[tuple[int, Talk]]) -> list[object]:
+    results = [(seq, hinted(engine, talk)) for seq, talk in cases]
+    right = sum(seq in hints for seq, hints in results)
+    wrong = sum(one != seq for seq, hints in results for one in hints)
+    return [name, len(results), right, wrong, ""]
+
+
+def rows(engine: Engine, folder: Path | None) -> Iterator[list[object]]:
+    written: dict[str, list[tuple[int, Talk]]] = {"+": [], "-": []}
+    with engine.write() as tx:
+        chat.ensure_general(tx)
+        seq = 0
+        for line in Path(__file__).with_name("decisions.txt").read_text().splitlines():
+            if line[0] in written:
+                written[line[0]].append((seq, [("ben", line[2:])]))
+            elif line[0] != "#":
+                seq = decide(tx, line)
+    yield wanted("Written returns to a decision", engine, written["+"])
+    near = [hinted(engine, talk) for _, talk in written["-"]]
+    yield ["Written near misses", len(near), "", sum(map(len, near)), ""]
+    if folder is None:
+        return
+    for name in ("quiet.jsonl", "unlabelled.jsonl"):
+        counts = [len(hinted(engine, talk)) for _, talk in conversations(folder / name)]
+        rate = 1000 * sum(counts) / len(counts)
+        aim = f": {verdict(rate <= MOST_IN_1000)}" if name == "quiet.jsonl" else ""
+        yield [name, len(counts), "", sum(counts), f"{rate:.1f}{aim}"]
+    threads = dict(conversations(folder / "threads.jsonl"))
+    with engine.write() as tx:
+        cases = [(decide(tx, matter), threads[name]) for name, matter in MATTERS.items()]
+    yield wanted("threads.jsonl, with their own matter in the log", engine, cases)
+
+
+def main(folder: Path | None = None) -> None:
+    if folder and not (folder / "quiet.jsonl").is_file():
+        sys.exit(f"There is no quiet.jsonl in {folder}")
+    with tempfile.TemporaryDirectory() as home, Store("", Path(home), None).engine() as engine:
+        engine.policy = ONLY_HINTS
+        heads = ["Talk", "Conversations", "Right hints", "Wrong hints", "Wrong in 1,000"]
+        print_table(heads, rows(engine, folder))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
