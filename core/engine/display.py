@@ -96,7 +96,8 @@ def who_may(checkpoint: Checkpoint, ask: Ask, audience: str, *, pings: bool = Fa
     who: list[str | Span] = [*map(mention, ask.approvers)] or [default]
     if checkpoint.escalated and ask.escalation:
         who += map(mention, ask.escalation.approvers)
-    if audience == "team" and owner:
+    everyone_may = traits_of(checkpoint.channel).built_in and not ask.approvers
+    if audience == "team" and owner and not everyone_may:
         who = [named(owner), " or ", *joined(who)]
     else:
         who = list(joined(who))
