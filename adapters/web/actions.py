@@ -17,11 +17,12 @@ from core.model.cards import LONGEST_INPUT, Reply
 from core.model.errors import RefusedError
 from core.model.events import Attachment, Click, Deletion, Edit, Inbound
 
-# Each has one of the patterns that the bot listens for.
+# A problem, and three replies with patterns that the bot listens for.
 CIRCLING = (
-    "What if sign-up asked for the team's name first?",
-    "Hmm, this flow feels wrong. Two screens before anything useful.",
-    "Still not sure. Shall we try a different layout?",
+    "Half of new people give up on sign-up.",
+    "What if we put it all on one page?",
+    "Hmm, this flow feels wrong. Too much to read at once.",
+    "Still not sure. How about two steps with a progress bar?",
 )
 INPUT = "input."
 

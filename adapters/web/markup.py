@@ -14,6 +14,8 @@ from core.model.cards import File
 from core.model.people import Person
 
 _FOLLOWABLE = re.compile(r"https?://|mailto:|/(?![/\\\s])", re.IGNORECASE)
+# A design's credit ends in a comment, which would be shown like any other HTML.
+_CREDITED_ID = re.compile(r"^(\*— .*) <!-- \S+ -->$", re.MULTILINE)
 
 
 def followable(url: str) -> bool:
@@ -53,5 +55,5 @@ def markdown(text: str, people: tuple[Person, ...] = ()) -> Markup:
 
 def readable(file: File) -> Markup:
     if file.name.lower().endswith(".md"):
-        return markdown(file.text)
+        return markdown(_CREDITED_ID.sub(r"\1", file.text))
     return Markup("<pre><code>{}</code></pre>").format(file.text)

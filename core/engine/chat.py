@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import and_, func, or_, select
+from sqlalchemy import and_, func, literal, or_, select
 
 from core.engine import changes, outbox, pending
 from core.engine.transaction import Tx
@@ -194,7 +194,8 @@ def _rows(
         column = table.columns()
         if anchor:
             time, is_post, number = _place(anchor)
-            tie = column.id >= number if is_post == (table is Post) else table is Post
+            same_table = is_post == (table is Post)
+            tie = column.id >= number if same_table else literal(table is Post)
             after = or_(column.created_at > time, and_(column.created_at == time, tie))
             where = (*where, after if onwards else ~after)
         order = (column.created_at, column.id)

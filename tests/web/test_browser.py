@@ -111,6 +111,17 @@ async def test_the_other_suggestions_work_too(visit):
     await expect(page.locator(".from-bot .buttons")).to_be_in_viewport()
 
 
+async def test_a_sessions_question_stays_in_sight_when_replies_push_its_card_away(visit):
+    page = await visit("/start")
+    await press(page.get_by_role("button", name="Start a design session"))
+    await expect(page.locator("#asked")).to_be_hidden()
+    await say(page, "People give up" + "\nand leave" * 40)
+    await expect(page.locator("#asked")).to_contain_text("Users: Who runs into it")
+    await page.locator("#asked").click()
+    await expect(button(page, "Fill in")).to_be_in_viewport()
+    await expect(page.locator("#asked")).to_be_hidden()
+
+
 async def test_a_page_keeps_itself_current_through_a_restart_and_keeps_the_draft(bot, ben, visit):
     page = await visit()
     await page.locator("#text").fill("Half a thought")

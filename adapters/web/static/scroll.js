@@ -2,13 +2,23 @@
 
 const scroller = document.getElementById("scroller");
 const unseen = document.getElementById("unseen");
+const asked = document.getElementById("asked");
 const isConversation = Boolean(document.getElementById("composer"));
 // This close to the end counts as being there.
 const SLACK = 40;
 
 const articles = () => [...scroller.querySelectorAll("article")];
 const atEnd = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < SLACK;
+const openCard = () => articles().findLast((article) => article.querySelector(".buttons"));
 let following = false;
+
+// A card is edited in place while replies push it away, so its question follows the writer.
+function pinQuestion() {
+  if (!asked) return;
+  const question = openCard()?.querySelector(".tone-plain > .lead") ?? openCard()?.querySelector("h2");
+  asked.hidden = !question || question.getBoundingClientRect().top >= scroller.getBoundingClientRect().top;
+  asked.firstChild.textContent = asked.hidden ? "" : question.textContent;
+}
 
 export function toEnd() {
   scroller.scrollTop = scroller.scrollHeight;
@@ -37,6 +47,7 @@ export function keepingPlace(change) {
   if (follow && articles().length) toEnd();
   else if (anchor?.isConnected) scroller.scrollTop += anchor.getBoundingClientRect().top - offset;
   if (added.length && !atEnd()) unseen.hidden = false;
+  pinQuestion();
   return added;
 }
 
@@ -44,9 +55,16 @@ unseen.addEventListener("click", () => {
   articles().at(-1).focus({ preventScroll: true });
   toEnd();
 });
+asked?.addEventListener("click", () => {
+  following = false;
+  const first = openCard().querySelector(".buttons button");
+  first.scrollIntoView({ block: "center" });
+  first.focus();
+});
 scroller.addEventListener("scroll", () => {
   following = isConversation && atEnd();
   if (atEnd()) unseen.hidden = true;
+  pinQuestion();
 });
 // The keyboard, a note or a growing draft takes room from the conversation.
 new ResizeObserver(() => following && toEnd()).observe(scroller);
