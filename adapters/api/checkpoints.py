@@ -1,21 +1,19 @@
 """Opening a checkpoint, waiting for it, and using its answer."""
 
-import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Path, Query
 
 from adapters.api.guard import GuardedRoute, TheCaller, TheHub
+from adapters.api.waiting import held
 from core.engine import changes, gates
 from core.model.checkpoints import ANSWERABLE
 from core.model.requests import CheckpointView, GateRequest, LongText, Result, Strict
 
-# Longer waits are cut to this, so that a revoked token or a vanished client holds nothing for long.
-LONGEST_WAIT = 300
-
 router = APIRouter(prefix="/checkpoints", route_class=GuardedRoute)
 
 Id = Annotated[str, Path(alias="id", max_length=64, pattern=r"^[^\x00]*$")]
+Key = Annotated[str | None, Header(alias="Idempotency-Key", min_length=1, max_length=255)]
 
 
 class Claim(Strict):
@@ -24,12 +22,7 @@ class Claim(Strict):
 
 @router.post("", status_code=201)
 async def open_checkpoint(
-    request: GateRequest,
-    hub: TheHub,
-    caller: TheCaller,
-    key: Annotated[
-        str | None, Header(alias="Idempotency-Key", min_length=1, max_length=255)
-    ] = None,
+    request: GateRequest, hub: TheHub, caller: TheCaller, key: Key = None
 ) -> CheckpointView:
     """Ask people. The same `Idempotency-Key` gives the same checkpoint."""
     named = hub.engine.policy.checkpoints.get(request.name or "")
@@ -52,18 +45,11 @@ async def get_checkpoint(
         first = view = await hub.read(gates.view, checkpoint_id, caller)
         if not wait or first.status not in ANSWERABLE:
             return first
-        time_up = asyncio.create_task(asyncio.sleep(min(wait, LONGEST_WAIT)))
-        closing = asyncio.create_task(hub.closing.wait())
-        for ending in (time_up, closing):
-            ending.add_done_callback(lambda _: changed.set())
-        try:
-            while view.status == first.status and not (time_up.done() or closing.done()):
+        with held(hub, changed, wait) as is_over:
+            while view.status == first.status and not is_over():
                 await changed.wait()
                 changed.clear()
                 view = await hub.read(gates.view, checkpoint_id, caller)
-        finally:
-            time_up.cancel()
-            closing.cancel()
         return view
 
 
@@ -81,10 +67,10 @@ async def collect_answer(checkpoint_id: Id, hub: TheHub, caller: TheCaller) -> C
 
 @router.post("/{id}/claim")
 async def claim_approval(
-    checkpoint_id: Id, claim: Claim, hub: TheHub, caller: TheCaller
+    checkpoint_id: Id, claim: Claim, hub: TheHub, caller: TheCaller, key: Key = None
 ) -> CheckpointView:
     """Use an approval, once, for exactly the action that was shown."""
-    return await hub.write(gates.claim, checkpoint_id, caller, claim.action)
+    return await hub.write(gates.claim, checkpoint_id, caller, claim.action, key)
 
 
 @router.post("/{id}/result")

@@ -64,8 +64,7 @@ class Exchange:
                 method,
                 f"{server.url}/v1{path}",
                 params={"wait": f"{held:.3f}"} if held else query,
-                # Escaped to ASCII, so that a lone surrogate reaches the server's own check.
-                content=None if body is None else json.dumps(body),
+                content=None if body is None else _encoded(body),
                 headers={
                     "Authorization": f"Bearer {server.token}",
                     "Content-Type": "application/json",
@@ -105,6 +104,11 @@ class Exchange:
                 log.warning("%s\nTrying again.", failure)
             yield delay
             pause = min(pause * 2, LONGEST_PAUSE)
+
+
+def _encoded(body: dict[str, Any]) -> bytes:
+    # A lone surrogate becomes a JSON escape. Escaping all text would triple its size.
+    return json.dumps(body, ensure_ascii=False).encode(errors="backslashreplace")
 
 
 def _read(answer: type[A], response: httpx.Response, where: str, site: str) -> A:

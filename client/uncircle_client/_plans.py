@@ -39,9 +39,7 @@ def open_checkpoint(
     body = {field: value for field, value in fields.items() if value is not None}
     if key == "":
         raise UncircleError("The key is empty")
-    # With a key, a request whose response was lost is safe to send again.
-    header = quote(key, safe="/:@=+,", errors="replace") if key else os.urandom(16).hex()
-    headers = {"Idempotency-Key": header}
+    headers = _repeatable(key)
     return (
         yield from via._exchange(Checkpoint, "POST", "/checkpoints", body=body, headers=headers)
     )
@@ -80,8 +78,8 @@ def cancel(via: Exchange, checkpoint_id: str) -> Plan[Checkpoint]:
 
 def claim(via: Exchange, checkpoint_id: str, action: str) -> Plan[Checkpoint]:
     """Use an approval. A second claim, or another action than the one shown, is refused."""
-    path = f"{_path(checkpoint_id)}/claim"
-    return (yield from via._exchange(Checkpoint, "POST", path, body={"action": action}))
+    path, body = f"{_path(checkpoint_id)}/claim", {"action": action}
+    return (yield from via._exchange(Checkpoint, "POST", path, body=body, headers=_repeatable()))
 
 
 def report(
@@ -181,6 +179,12 @@ def _whereabouts(checkpoint: Checkpoint) -> str:
     if checkpoint.delivery_error:
         return f"{subject} has not reached {checkpoint.channel}: {checkpoint.delivery_error}"
     return f"{subject} is on its way to {checkpoint.channel}"
+
+
+def _repeatable(key: str | None = None) -> dict[str, str]:
+    """With this header, a request whose response was lost is safe to send again."""
+    written = quote(key, safe="/:@=+,", errors="replace") if key else os.urandom(16).hex()
+    return {"Idempotency-Key": written}
 
 
 def _deadline(seconds: float | None) -> float:

@@ -11,7 +11,7 @@ from core.model.errors import ConflictError, ForbiddenError, NotFoundError, Refu
 from core.model.people import DEFAULT_CHANNEL, Person, traits_of
 from core.model.policy import NamedCheckpoint
 from core.model.requests import Caller, CheckpointView, GateRequest, Result
-from core.store.tables import Checkpoint, Run, Topic
+from core.store.tables import Checkpoint, Handled, Run, Topic
 
 c = Checkpoint.columns()
 
@@ -106,14 +106,23 @@ def collect(tx: Tx, checkpoint_id: str, caller: Caller) -> CheckpointView:
     return _mark(tx, checkpoint, collected_at=tx.now)
 
 
-def claim(tx: Tx, checkpoint_id: str, caller: Caller, action: str) -> CheckpointView:
-    """Use an approval, once, for exactly the action that was shown."""
+def claim(
+    tx: Tx, checkpoint_id: str, caller: Caller, action: str, key: str | None = None
+) -> CheckpointView:
+    """Use an approval, once, for exactly the action that was shown.
+
+    With its `key`, a claim whose response was lost can be sent again.
+    """
     _, checkpoint = _own(tx, checkpoint_id, caller)
     if checkpoint.status != "approved" or checkpoint.reopened:
         status = "reopened" if checkpoint.reopened else checkpoint.status
         raise ConflictError(f"Only an approved checkpoint can be claimed, and this is {status}")
     if digest(str(storable(action))) != checkpoint.action_hash:
         raise ConflictError("This is not the action that was approved", "action")
+    receipt = key and f"claim/{checkpoint.id}/{digest(key)}"
+    is_repeat = receipt and not tx.insert_new(Handled, key=receipt, created_at=tx.now)
+    if is_repeat and not checkpoint.result:
+        return view_of(tx, checkpoint)
     if checkpoint.claimed_at:
         raise ConflictError("This approval has been claimed already, and can be used only once")
     return _mark(tx, checkpoint, claimed_at=tx.now, collected_at=checkpoint.collected_at or tx.now)

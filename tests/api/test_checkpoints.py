@@ -106,6 +106,19 @@ async def test_an_approval_is_claimed_once_and_for_the_action_that_was_shown(bot
     assert outcome["result"] == {"exit_code": 0, "summary": ""}
 
 
+async def test_a_claim_can_be_repeated_only_with_its_own_key_and_until_its_result(bot):
+    await bot.decide(checkpoint := await bot.ask(action="go"))
+
+    async def claim(key, action="go"):
+        request = {"json": {"action": action}, "headers": {"Idempotency-Key": key}}
+        return (await bot.api.post(f"{ROUTE}/{checkpoint}/claim", **request)).status_code
+
+    assert [await claim(key) for key in "ababa"] == [200, 409, 200, 409, 200]
+    assert await claim("a", "go further") == 409
+    await bot.api.post(f"{ROUTE}/{checkpoint}/result", json={"exit_code": 0})
+    assert await claim("a") == 409
+
+
 async def test_only_approval_can_be_claimed(bot):
     for option, terms in (("reject", {}), ("revise", {}), ("o0", {"options": ["Go"]})):
         checkpoint = await bot.ask(action="go", **terms)

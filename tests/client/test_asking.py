@@ -36,20 +36,34 @@ async def test_running_out_of_time_leaves_it_open(client):
     assert (await client.cancel(late.id)).status == "cancelled"
 
 
-async def test_a_request_whose_answer_was_lost_opens_one_checkpoint(bot, client):
+def lose_the_next_answer(bot, lost):
     write = bot.hub.write
 
     async def failing_once_committed(operation, *args):
         result = await write(operation, *args)
-        if operation is gates.open_gate:
+        if operation is lost:
             bot.hub.write = write
             raise UnavailableError("The database cannot be reached")
         return result
 
     bot.hub.write = failing_once_committed
-    assert (await client.open("Ship it?")).status == "open"
-    assert bot.hub.write is write
+
+
+async def test_a_lost_answer_opens_no_second_checkpoint_and_wastes_no_approval(bot, client, caplog):
+    lose_the_next_answer(bot, gates.open_gate)
+    opened = await client.open("Ship it?", action="ship")
     assert await bot.opened() == 1
+    await bot.decide(opened.id)
+    lose_the_next_answer(bot, gates.claim)
+    assert (await client.claim(opened.id, "ship")).claimed
+    assert caplog.text.count("Trying again") == 2
+    with pytest.raises(RefusedError, match="claimed already"):
+        await client.claim(opened.id, "ship")
+
+
+async def test_details_at_their_limit_fit_in_a_request_in_any_script(client):
+    assert (await client.open("Go?", details="👩" * 100_000)).details == "👩" * 100_000
+    assert (await client.open("Go?", details="caf\\\udce9")).details == "caf\\?"
 
 
 async def test_an_outage_is_given_in_the_servers_words(bot, client):

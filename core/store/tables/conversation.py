@@ -71,7 +71,7 @@ class StoredMessage(Table, table=True):
 
 
 class Handled(Table, table=True):
-    """A click, form or slash command that has had its effect, should it be delivered again."""
+    """A click, form, slash command or claim that has had its effect, should it come again."""
 
     __tablename__ = "handled"
 
