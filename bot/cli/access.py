@@ -19,7 +19,8 @@ def invite(
     ] = False,
 ) -> None:
     """Print a one-time sign-in link for the built-in chat."""
-    from bot.cli.serve import DEFAULT_HOST, DEFAULT_PORT, read_local_file
+    from bot.cli.home import read_local_file
+    from bot.cli.serve import DEFAULT_HOST, DEFAULT_PORT
     from bot.settings import load_settings
     from core.engine import signin
 

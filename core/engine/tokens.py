@@ -17,19 +17,22 @@ from core.store.tables import Token
 
 # The server's own token, which client commands beside it find in the data folder.
 LOCAL = "local"
+# Each further replica has a secret of its own for that token, in a row whose name starts so.
+REPLICA = f"{LOCAL}/"
 # Lets a secret scanner recognise a token.
 PREFIX = "unc_"
 
 _column = Token.columns()
 _LIVE = _column.revoked_at.is_(None)
+_OF_A_REPLICA = _column.name.startswith(REPLICA)
 _BY_DIGEST = select(Token.__table__).where(_column.digest == bindparam("digest"), _LIVE)
 
 
 class Grant(Strict):
     name: Name
-    owner: Address | None
-    channels: tuple[Address, ...]
-    names: tuple[Name, ...]
+    owner: Address | None = None
+    channels: tuple[Address, ...] = ()
+    names: tuple[Name, ...] = ()
 
 
 class Listed(Caller):
@@ -48,11 +51,13 @@ def create(
         grant = Grant(name=name, owner=owner, channels=tuple(channels), names=tuple(names))
     except ValidationError as error:
         raise RefusedError(describe_invalid(error)) from error
-    if grant.name.casefold() == LOCAL:
+    if grant.name.casefold().partition("/")[0] == LOCAL:
         raise RefusedError(f"The name {LOCAL!r} is the server's own: choose another", "name")
     if named := next((address for address in (owner or "", *channels) if "#" in address), None):
         raise RefusedError(f"Give an id in place of {named}: a name can pass to another channel")
-    return _add(tx, grant)
+    if secret := _add(tx, grant):
+        return secret
+    raise ConflictError(f"A token is named {grant.name!r} already: revoke it first", "name")
 
 
 def keep_local(tx: Tx, secret: str | None) -> str:
@@ -60,25 +65,37 @@ def keep_local(tx: Tx, secret: str | None) -> str:
     caller = authenticate(tx, secret) if secret else None
     if secret and caller and caller.name == LOCAL:
         return secret
-    # The row stays, so that what was asked with a lost secret can still be read.
+    if first := _add(tx, Grant(name=LOCAL)):
+        return first
+    # The row stays, so that what was asked with another secret can still be read.
     fresh = _new_secret()
-    if tx.update(Token, _column.name == LOCAL, _LIVE, digest=_digest(fresh)):
-        return fresh
-    return _add(tx, Grant(name=LOCAL, owner=None, channels=(), names=()))
+    if tx.is_postgres:
+        # Its secret stays too: it may be another replica's.
+        name = REPLICA + secrets.token_hex(8)
+        tx.add(
+            Token, name=name, digest=_digest(fresh), channels="[]", names="[]", created_at=tx.now
+        )
+    else:
+        tx.update(Token, _column.name == LOCAL, _LIVE, digest=_digest(fresh))
+    return fresh
 
 
 def listing(tx: Tx) -> list[Listed]:
-    rows = tx.all(Token, _LIVE, order=_column.id)
+    rows = tx.all(Token, _LIVE, ~_OF_A_REPLICA, order=_column.id)
     return [Listed(**dict(caller_of(row)), created_at=row.created_at) for row in rows]
 
 
 def revoke(tx: Tx, name: str) -> None:
     if not tx.update(Token, _column.name == storable(name), _LIVE, revoked_at=tx.now):
         raise NotFoundError(f"No token is named {name!r}: see `uncircle token list`", "name")
+    if name == LOCAL:
+        tx.update(Token, _OF_A_REPLICA, _LIVE, revoked_at=tx.now)
 
 
 def authenticate(tx: Tx, secret: str) -> Caller | None:
     rows = tx.query(_BY_DIGEST, Token, digest=_digest(secret))
+    if rows and rows[0].name.startswith(REPLICA):
+        rows = tx.all(Token, _column.name == LOCAL, _LIVE)
     return caller_of(rows[0]) if rows else None
 
 
@@ -92,9 +109,10 @@ def caller_of(row: Token) -> Caller:
     )
 
 
-def _add(tx: Tx, grant: Grant) -> str:
+def _add(tx: Tx, grant: Grant) -> str | None:
+    """Give the new token's secret, or None if its name is taken."""
     secret = _new_secret()
-    if not tx.insert_new(
+    added = tx.insert_new(
         Token,
         name=grant.name,
         digest=_digest(secret),
@@ -102,9 +120,8 @@ def _add(tx: Tx, grant: Grant) -> str:
         channels=json.dumps(grant.channels),
         names=json.dumps(grant.names),
         created_at=tx.now,
-    ):
-        raise ConflictError(f"A token is named {grant.name!r} already: revoke it first", "name")
-    return secret
+    )
+    return secret if added else None
 
 
 def _new_secret() -> str:

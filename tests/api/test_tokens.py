@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from core.engine import tokens
 
 ROUTE = "/v1/checkpoints"
@@ -33,6 +35,8 @@ async def test_every_route_needs_a_token_that_works(bot):
             assert cause in response.json()["error"]
 
 
+# It sends each route a body, so it is also where such a warning would show.
+@pytest.mark.filterwarnings("error::pydantic.warnings.UnsupportedFieldAttributeWarning")
 async def test_no_route_lets_a_token_decide(bot):
     checkpoint = await bot.ask()
     for method, path in await routes(bot, checkpoint):
@@ -72,6 +76,15 @@ async def test_a_limited_token_asks_only_where_and_what_it_may(bot):
     assert (await ask()).status_code == 403
     assert (await ask(name="deploy", channel="web:general")).status_code == 403
     assert (await ask(name="deploy")).json()["channel"] == "web:ops"
+
+
+def test_on_sqlite_a_new_local_secret_ends_the_lost_one(sqlite_room):
+    with sqlite_room.engine.write() as tx:
+        lost = tokens.keep_local(tx, None)
+        local = tokens.authenticate(tx, lost)
+        assert tokens.keep_local(tx, lost) == lost
+        assert tokens.authenticate(tx, tokens.keep_local(tx, None)) == local
+        assert tokens.authenticate(tx, lost) is None
 
 
 async def test_the_rate_is_a_setting_and_counts_for_each_token(bot):

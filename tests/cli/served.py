@@ -43,9 +43,9 @@ def ended(process):
 
 
 class Server:
-    def __init__(self, folder, policy=""):
+    def __init__(self, folder, policy="", **variables):
         self.folder, self.home, self.port = folder, folder / "home", 0
-        self.environment = own_environment(UNCIRCLE_HOME=self.home)
+        self.environment = own_environment(UNCIRCLE_HOME=self.home, **variables)
         self._cleanup = ExitStack()
         (folder / "uncircle.toml").write_text(policy)
 
@@ -67,9 +67,9 @@ class Server:
 
         def address():
             assert self.process.poll() is None, printed.read_text()
-            return re.search(r"(http://127.0.0.1:(\d+))/signin/", printed.read_text())
+            return re.search(r"((http://127.0.0.1:(\d+))/signin/\w+)\n", printed.read_text())
 
-        self.url, self.port = until(address).groups()
+        self.link, self.url, self.port = until(address).groups()
 
     def kill(self):
         self.process.kill()

@@ -4,6 +4,7 @@ import os
 import pytest
 
 from bot.cli.app import COMMANDS
+from core.engine import signin
 from tests.cli.served import Person
 
 
@@ -37,11 +38,19 @@ def test_an_invitation_signs_one_person_in_once(uncircle):
     zoe.http.close()
 
 
+@pytest.mark.parametrize("operator", [False, True])
+def test_only_an_invitation_that_says_so_makes_an_operator(uncircle, server, operator):
+    link = uncircle("invite", "Cy", *["--operator"] * operator).stdout.strip()
+    assert link.startswith(f"{server.url}/signin/")
+    assert server.write(signin.holder, "link", link.rpartition("/")[2]).operator is operator
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (["token", "create", " "], "name"),
         (["token", "create", "Local"], "server's own"),
+        (["token", "create", "local/ci"], "server's own"),
         (["token", "create", "x", "--owner", "ana"], "owner: unknown 'ana'"),
         (["token", "create", "x", "--channel", "slack:#ops"], "Give an id"),
         (["token", "revoke", "nobody"], "uncircle token list"),
