@@ -48,7 +48,8 @@ AnyCaseLevel = Annotated[Level, BeforeValidator(_lower)]
 class Strict(Value):
     """A value that someone wrote, in which an unknown key is a mistake."""
 
-    model_config = ConfigDict(extra="forbid")
+    # Built late, a request's body would make pydantic warn about how FastAPI wraps it.
+    model_config = ConfigDict(extra="forbid", defer_build=False)
 
 
 class Escalate(Strict):
