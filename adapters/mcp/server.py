@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable
 from dataclasses import asdict
 from importlib.metadata import version
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -13,7 +13,7 @@ from pydantic import Field
 from pydantic_core import to_jsonable_python
 
 from uncircle_client import AsyncClient, Checkpoint, UncircleError
-from uncircle_client._values import Level
+from uncircle_client._values import Escalate, Level
 
 T = TypeVar("T")
 
@@ -86,6 +86,11 @@ def create_server(client: AsyncClient) -> MCPServer[Any]:
         ] = None,
         approvers: Annotated[list[str] | None, Field(description="Such as slack:U01.")] = None,
         quorum: int | None = None,
+        self_approval: Annotated[bool | None, Field(description="False bars your owner.")] = None,
+        remind: Annotated[float | Text, Field(description="Repeat the card this often.")] = None,
+        escalate: Annotated[
+            dict[str, Any] | None, Field(description='{"after": "15m", "approvers": [...]}')
+        ] = None,
         name: Annotated[Text, Field(description="A checkpoint named in the settings.")] = None,
         agent: Annotated[Text, Field(description="Your own name.")] = None,
         project: Text = None,
@@ -104,6 +109,9 @@ def create_server(client: AsyncClient) -> MCPServer[Any]:
             timeout=timeout,
             approvers=approvers,
             quorum=quorum,
+            self_approval=self_approval,
+            remind=remind,
+            escalate=cast("Escalate | None", escalate),
             name=name,
             agent=agent,
             project=project,

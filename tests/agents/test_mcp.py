@@ -60,6 +60,11 @@ async def test_a_mistake_comes_back_as_words_for_the_model(server):
             ("request_checkpoint", {"title": "Go?", "approver": "web:ana"}, "unknown argument"),
             ("request_checkpoint", {"title": "Go?", "timeout": "1m"}, "REQUIRED"),
             ("request_checkpoint", {"title": "Go?", "channel": "web:no"}, "Unknown channel"),
+            (
+                "request_checkpoint",
+                {"title": "Go?", "escalate": {"after": 9}},
+                "escalate.approvers",
+            ),
             ("wait_checkpoint", {"id": "missing"}, "no checkpoint"),
             ("check_prerequisites", {"agent": "nobody"}, "Unknown agent"),
             ("search_decisions", {"since": "last week"}, "year-month-day"),
