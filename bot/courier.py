@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 
 from adapters.hub import Hub
 from adapters.platform import Platform
@@ -38,9 +39,12 @@ class Courier:
 
     async def _drain(self, platform: Platform, lane: str) -> None:
         try:
+            # Counted from before the lease began, since a stall after that uses it up.
+            asked_at = time.monotonic()
             taken = await self._hub.write(outbox.take, lane)
             while taken:
-                result = await _send(platform, taken)
+                result = await _send(platform, taken, asked_at + SEND_SECONDS - time.monotonic())
+                asked_at = time.monotonic()
                 if isinstance(result, Receipt):
                     taken = await self._hub.write(outbox.delivered_then_take, taken, result, lane)
                     continue
@@ -54,15 +58,19 @@ class Courier:
             self._changed.set()
 
 
-async def _send(platform: Platform, taken: outbox.Taken) -> Receipt | UndeliveredError:
+async def _send(
+    platform: Platform, taken: outbox.Taken, seconds: float
+) -> Receipt | UndeliveredError:
+    if seconds <= 0:
+        return UndeliveredError("The server was too busy to send it in time.")
     try:
-        async with asyncio.timeout(SEND_SECONDS):
+        async with asyncio.timeout(seconds):
             return await platform.deliver(taken.parcel)
     except UndeliveredError as error:
         log.warning("Could not deliver to %s: %s", taken.parcel.channel, error)
         return error
     except TimeoutError:
-        return UndeliveredError(f"{platform.name.title()} did not answer in time.")
+        return UndeliveredError(f"{platform.name.title()} did not answer in time.", in_doubt=True)
     except Exception as error:
         log.exception("Could not deliver to %s", taken.parcel.channel)
         return UndeliveredError(f"Sending failed ({type(error).__name__}); see the server's log.")

@@ -127,5 +127,8 @@ def explain(error: BaseException, *, app_token: bool = False) -> str:
 
 def undelivered(error: BaseException) -> UndeliveredError:
     return UndeliveredError(
-        explain(error), retry_after=retry_after(error), final=detail(error) in _FINAL
+        explain(error),
+        retry_after=retry_after(error),
+        final=detail(error) in _FINAL,
+        in_doubt=isinstance(error, TimeoutError),
     )

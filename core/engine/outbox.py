@@ -90,6 +90,7 @@ class Taken(NamedTuple):
     post: int
     revision: int
     parcel: Parcel
+    leased_until: datetime
 
 
 def whole_card(tx: Tx, post: Post) -> Card:
@@ -151,11 +152,13 @@ def take(tx: Tx, lane: str) -> Taken | None:
         ref=post.ref or "",
         tried_at=None if post.ref else post.tried_at,
     )
-    return Taken(post.id, post.revision, parcel)
+    return Taken(post.id, post.revision, parcel, tx.now + LEASE)
 
 
 def delivered(tx: Tx, taken: Taken, receipt: Receipt) -> None:
     topic, post = _locked(tx, taken)
+    if _overtaken(tx, taken, post):
+        return
     current = post.revision == taken.revision
     tx.set(
         Post,
@@ -185,9 +188,14 @@ def delivered(tx: Tx, taken: Taken, receipt: Receipt) -> None:
 
 def failed(tx: Tx, taken: Taken, error: UndeliveredError) -> None:
     _, post = _locked(tx, taken)
+    if _overtaken(tx, taken, post):
+        return
     checkpoint = tx.get(Checkpoint, post.checkpoint_id) if post.checkpoint_id else None
     needed = bool(checkpoint and not checkpoint.decided_at and not post.direct and not post.card)
     delay = error.retry_after or min(2**post.attempts, LONGEST_BACKOFF)
+    if error.in_doubt:
+        # Landing after the next try, it would be a second card, or would undo a later edit.
+        delay = max(delay, LEASE.total_seconds())
     values: dict[str, object] = {"due_at": tx.now + timedelta(seconds=delay)}
     if needed and error.final and post.ref:
         # Someone deleted the only card of an open checkpoint.
@@ -227,6 +235,16 @@ def delivery_error(tx: Tx, checkpoint: Checkpoint) -> str | None:
 def _locked(tx: Tx, taken: Taken) -> tuple[Topic, Post]:
     topic = topics.locked(tx, tx.one(Post, taken.post).topic_id)
     return topic, tx.one(Post, taken.post, lock=True)
+
+
+def _overtaken(tx: Tx, taken: Taken, post: Post) -> bool:
+    """Tell whether the lease has passed to another courier, whose report then counts."""
+    if post.leased_until == taken.leased_until:
+        return False
+    if post.revision != taken.revision:
+        # The older revision may have reached the platform last.
+        posts.rewrite(tx, post)
+    return True
 
 
 def delivered_then_take(tx: Tx, taken: Taken, receipt: Receipt, lane: str) -> Taken | None:

@@ -40,10 +40,17 @@ class UndeliveredError(Exception):
     """A parcel did not arrive. The message is shown to the requester, so say how to mend it."""
 
     def __init__(
-        self, reason: str, *, retry_after: float | None = None, final: bool = False
+        self,
+        reason: str,
+        *,
+        retry_after: float | None = None,
+        final: bool = False,
+        in_doubt: bool = False,
     ) -> None:
         super().__init__(reason)
         # The platform's own word on when to try again, as after a 429.
         self.retry_after = retry_after
         # No retry can help: the message is gone, or the person takes no direct messages.
         self.final = final
+        # We stopped waiting, and the platform may yet carry the call out.
+        self.in_doubt = in_doubt

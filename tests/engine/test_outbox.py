@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from core.engine import outbox
+from core.engine import gates, outbox
 from core.model.delivery import Receipt, UndeliveredError
 
 LANE = "slack:C1"
@@ -117,3 +117,43 @@ def test_long_details_are_cut_visibly_with_the_whole_one_tap_away(room):
     flush(room)
     assert "more characters" in room.card.details
     assert room.tap("gus", "Show all").sheet.details == details
+
+
+def test_a_call_that_timed_out_is_given_time_to_land_before_the_next(room):
+    room.ask()
+    room.write(outbox.failed, take(room), UndeliveredError("No answer", in_doubt=True))
+    room.wait(outbox.LEASE.total_seconds() - 1)
+    assert take(room) is None
+    room.wait(1)
+    assert take(room).parcel.tried_at
+
+
+def give_up(room, taken):
+    room.write(outbox.failed, taken, UndeliveredError("No answer"))
+
+
+@pytest.mark.parametrize("report", [arrive, give_up])
+def test_a_courier_that_outstayed_its_lease_does_not_end_the_next_ones(room, report):
+    asked = room.ask()
+    stalled = take(room)
+    room.wait(outbox.LEASE.total_seconds())
+    sending = take(room)
+    report(room, stalled)
+    room.write(gates.cancel, asked, room.caller)
+    room.wait(5)
+    assert take(room) is None
+    arrive(room, sending)
+    assert take(room).parcel.card.buttons == ()
+
+
+@pytest.mark.parametrize("report", [arrive, give_up])
+def test_an_old_edit_that_may_have_landed_last_is_written_over(room, report):
+    room.ask(quorum=2)
+    flush(room)
+    room.tap("ana", "Approve")
+    stalled = take(room)
+    room.tap("ben", "Approve")
+    room.wait(outbox.LEASE.total_seconds())
+    flush(room)
+    report(room, stalled)
+    assert take(room).parcel.card.buttons == ()
