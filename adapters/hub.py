@@ -24,7 +24,7 @@ from core.engine.lookups import (
 )
 from core.engine.transaction import Engine, Tx
 from core.model.cards import Reply
-from core.model.errors import NotFoundError, RefusedError
+from core.model.errors import NotFoundError, RefusedError, UnavailableError
 from core.model.events import Event
 from core.model.people import PLATFORMS, ChannelInfo, platform_of
 
@@ -54,6 +54,8 @@ class Hub:
         self.closing = asyncio.Event()
         # Told how long each write took.
         self.observe: Callable[[Callable[..., object], float], None] = lambda *_: None
+        # Those that the database could not take, as when it is away or its disk is full.
+        self.failed_writes = 0
         self._writer = Writer(engine, self.announce)
         self._cluster = None
         if isinstance(engine.database.location, str):
@@ -68,7 +70,12 @@ class Hub:
     ) -> R:
         """Run an operation in one transaction, and return once it is committed."""
         began = time.perf_counter()
-        result: R = await self._writer.submit(lambda tx: operation(tx, *args, **kwargs))
+        try:
+            result: R = await self._writer.submit(lambda tx: operation(tx, *args, **kwargs))
+        except UnavailableError as error:
+            self.failed_writes += 1
+            log.error("A write failed. %s", error)
+            raise
         self.observe(operation, time.perf_counter() - began)
         return result
 

@@ -74,6 +74,8 @@ class _State:
         yield _labelled("build_info", "The running release", "version", {self._version: 1})
         yield _labelled("platform_online", "Whether clicks reach this replica", "platform", online)
         yield _gauge("database_up", "Whether the database answered", now is not None)
+        about = "Writes that the database could not take"
+        yield CounterMetricFamily("uncircle_failed_writes", about, hub.failed_writes)
         if now is None:
             return
         by_level = dict.fromkeys(get_args(Level), 0) | now.open_by_level

@@ -24,7 +24,7 @@ from adapters.slack.parse import Parser, channel_of, people_in
 from adapters.slack.people import People, account_of
 from adapters.slack.private import Asker, Whisperer
 from core.model.cards import Card, Form, Input, Reply, code, note
-from core.model.errors import NotFoundError
+from core.model.errors import NotFoundError, UnavailableError
 from core.model.events import Click, Command, Event, Message, Visit
 from core.model.people import ChannelInfo, local_id
 
@@ -222,6 +222,9 @@ async def _failed(error: Exception) -> BoltResponse:
     """Acknowledge what is not ours. Leave a failure unacknowledged, for Slack to send again."""
     if isinstance(error, BoltUnhandledRequestError):
         return BoltResponse(status=200)
+    if isinstance(error, UnavailableError):
+        # The hub has logged the cause.
+        return BoltResponse(status=503)
     # An exception's own words may quote a message.
     frames = "".join(traceback.format_tb(error.__traceback__))
     cause = explain(error) if isinstance(error, FAILURES) else f"{type(error).__name__}\n{frames}"

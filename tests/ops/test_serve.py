@@ -1,14 +1,18 @@
-"""The real process: how it stops, and what it does when its disk is full."""
+"""The real process: how it stops, what it reads from `.env`, and a full disk."""
 
 import asyncio
+import os
 import resource
 import sqlite3
 import sys
 from contextlib import closing
 
 import pytest
+from sqlalchemy import event
 
-from tests.harness import eventually
+from core.store.tables import Checkpoint
+from tests.harness import Bot, eventually
+from tests.llm.server import KEY, LOCAL, Fault, Provider
 from tests.ops.process import Server
 from tests.slack.blockkit import read
 from tests.slack.standin import UnacknowledgedError
@@ -84,7 +88,8 @@ async def test_a_full_disk_is_named_loses_nothing_and_passes(tmp_path):
         slack.ack_seconds = 3
         with pytest.raises(UnacknowledgedError):
             await ana.click(CHANNEL, card, approve)
-        await eventually(lambda: "not taken in" in server.log)
+        await eventually(lambda: server.log.count("A write failed") > 1)
+        assert "uncircle_failed_writes_total 0.0" not in (await api.get("/metrics")).text
         assert (await api.get(path)).json()["status"] == "open"
 
         limit_files(resource.RLIM_INFINITY)
@@ -98,3 +103,47 @@ async def test_a_full_disk_is_named_loses_nothing_and_passes(tmp_path):
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         stored = {row[0] for row in database.execute("SELECT id FROM checkpoints")}
     assert stored == {*acknowledged, path.rpartition("/")[2]}
+
+
+class KeyReader(Provider):
+    key = None
+
+    async def _answer(self, request):
+        self.key = request.headers["Authorization"]
+        return await super()._answer(request)
+
+
+async def test_a_key_in_dotenv_reaches_the_model_and_not_the_log(tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text(f'UNCIRCLE_MODEL={LOCAL}\nOPENAI_API_KEY="{KEY}"\n')
+    async with workspace() as slack, KeyReader(monkeypatch) as provider:
+        provider.will(Fault(401))
+        address = {"OPENAI_BASE_URL": os.environ["OPENAI_BASE_URL"]}
+        async with Server(tmp_path, **slack.env, **address) as server:
+            await eventually(lambda: slack.sockets, 60)
+            ana = User(slack, "U01")
+            await ana.say(CHANNEL, "<@UBOT> ds", await ana.say(CHANNEL, "Initech is for sale"))
+            await eventually(lambda: "failed" in server.log, 120)
+    assert provider.key == f"Bearer {KEY}"
+    assert KEY not in server.log
+    assert "Initech" not in server.log
+
+
+async def test_sqlites_own_full_error_saves_all_of_a_shared_commit_or_none(tmp_path):
+    async def ask(number):
+        request = {"title": str(number), "details": "word " * 4000}
+        return await bot.api.post("/v1/checkpoints", json=request)
+
+    def limit_pages(connection, *_):
+        connection.execute(f"PRAGMA max_page_count = {most_pages}")
+
+    async with Bot(tmp_path) as bot:
+        most_pages = (tmp_path / "uncircle.db").stat().st_size // 4096 + 100
+        pool = await bot.hub.read(lambda tx: tx.connection.engine.pool)
+        event.listen(pool, "checkout", limit_pages)
+        replies = [await ask(0), *await asyncio.gather(*map(ask, range(1, 40)))]
+        assert {reply.status_code for reply in replies} == {201, 503}
+        assert all("disk is full" in reply.text for reply in replies if reply.is_error)
+        stored = await bot.hub.read(lambda tx: tx.all(Checkpoint))
+        assert {row.id for row in stored} == {one.json()["id"] for one in replies if one.is_success}
+        most_pages *= 10
+        assert (await ask(40)).status_code == 201
