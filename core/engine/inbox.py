@@ -94,7 +94,7 @@ def _message(tx: Tx, message: Message) -> Reply:
         if typed:
             return _undoable(tx, message, lambda: commands.carry_out(tx, topic, message, typed))
         if is_question and (shown := [one for one in reach if not one.decided_at]):
-            replies.explain(tx, topic, shown[-1])
+            replies.explain(tx, topic, shown[-1], message)
             return Reply()
         return commands.unknown(tx, topic, message)
 

@@ -14,6 +14,7 @@ from core.store.statements import Statement
 from core.store.tables import Checkpoint, Post, Topic
 from core.store.tables.runs import Rank
 
+MOVED = "Moved to a newer message below."
 p = Post.columns()
 _WHEN = bindparam("when", type_=p.due_at.type)
 _REVISE = Statement(
@@ -49,6 +50,8 @@ def say(
 def show(tx: Tx, topic: Topic, checkpoint: Checkpoint, *, follows_work: bool = False) -> None:
     """Post a checkpoint's card."""
     values = {"checkpoint_id": checkpoint.id}
+    if follows_work and _placeholder_is_buried(tx, topic):
+        end_placeholder(tx, topic, MOVED)
     post = follows_work and _replace_placeholder(tx, topic, card=None, placeholder=False, **values)
     post = post or _queue(tx, topic, rank=_rank_of(checkpoint), **values)
     if post.due_at is None and checkpoint.delivered_at is None:
@@ -124,10 +127,17 @@ def _rank_of(checkpoint: Checkpoint) -> Rank:
 
 
 def _retire(tx: Tx, checkpoint: Checkpoint, which: Condition) -> None:
-    stub = note(italic("Moved to a newer message below.")).but(tone="muted").model_dump_json()
+    stub = note(italic(MOVED)).but(tone="muted").model_dump_json()
     live = (p.checkpoint_id == checkpoint.id, p.card.is_(None), p.ref.is_not(None))
     for post in tx.all(Post, *live, which):
         rewrite(tx, post, card=stub)
+
+
+def _placeholder_is_buried(tx: Tx, topic: Topic) -> bool:
+    """Nobody looks for an open card above a later one."""
+    here = (p.topic_id == topic.id, p.direct.is_(False))
+    post = tx.first(Post, *here, p.placeholder)
+    return bool(post and tx.count(Post, *here, p.id > post.id, p.checkpoint_id.is_not(None)))
 
 
 def _replace_placeholder(tx: Tx, topic: Topic, **values: object) -> Post | None:

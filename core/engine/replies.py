@@ -3,10 +3,12 @@
 from decimal import Decimal, InvalidOperation
 
 from core.detect.answers import TypedAnswer, answer_in
-from core.engine import answers, checkpoints, display, posts, records
+from core.engine import answers, checkpoints, display, posts, records, runs
 from core.engine.transaction import Tx
+from core.flows import starts
 from core.model.cards import Card, Reply, Text, bold, cut, joined, note
 from core.model.events import Message
+from core.model.jobs import MODEL_JOB
 from core.model.people import traits_of
 from core.store.tables import Checkpoint, Post, Topic
 
@@ -54,13 +56,17 @@ def ask_for_a_tap() -> Reply:
     )
 
 
-def explain(tx: Tx, topic: Topic, checkpoint: Checkpoint) -> None:
-    """Say what each button does, and show the card again."""
+def explain(tx: Tx, topic: Topic, checkpoint: Checkpoint, question: Message) -> None:
+    """Have the model answer, or else say what each button does, and show the card again."""
+    ask = records.ask_of(checkpoint)
     lines: list[Text] = [
-        (bold(option.label), f": {option.about}" if option.about else "")
-        for option in records.ask_of(checkpoint).options
+        (bold(option.label), f": {option.about}" if option.about else "") for option in ask.options
     ]
-    posts.say(tx, topic, Card(body=joined(lines, "\n"), notes=(("Tap one, or type its name.",),)))
+    buttons = Card(body=joined(lines, "\n"), notes=(("Tap one, or type its name.",),))
+    if MODEL_JOB in tx.engine.job_kinds:
+        runs.start(tx, topic, starts.question(question.text, ask, buttons), question.author)
+    else:
+        posts.say(tx, topic, buttons)
     posts.show_again(tx, topic, checkpoint)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from core.flows import branch, design, examine, gate, prompts, review, tracks, vote
-from core.model.cards import Form
+from core.model.cards import Card, Form
+from core.model.checkpoints import Ask
 from core.model.events import Turn
 from core.model.steps import Invocation, Scene, State
 
@@ -35,6 +36,10 @@ CAPPED_STEPS = (prompts.NUDGE_STEP, prompts.CHECKPOINT_STEP)
 
 def nudge(turns: Sequence[Turn], options: Sequence[str]) -> State:
     return prompts.Nudge(turns=tuple(turns), options=tuple(options))
+
+
+def question(text: str, shown: Ask, fallback: Card) -> State:
+    return design.Question(question=text, shown=shown, fallback=fallback)
 
 
 def rethink(turn: Turn) -> State:

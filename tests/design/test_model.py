@@ -197,3 +197,12 @@ def test_a_question_is_answered_above_the_menu_and_decides_nothing(room, answer,
     room.finish_job({"answer": answer})
     assert room.cards[-2].as_text().startswith(said)
     assert room.buttons == MENU
+
+
+def test_moving_on_while_the_model_answers_a_question_puts_the_next_card_last(room):
+    first_menu(room)
+    room.say("ana", "@bot is this enough to go on?")
+    room.tap("ana", "Continue")
+    assert room.cards[-1].label == "Define · 2 of 4"
+    room.finish_job({"answer": "It was."})
+    assert room.cards[-1].as_text() == "Written by the model\nIt was."
