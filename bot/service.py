@@ -75,6 +75,8 @@ class Service:
             log_config=None,
             # Sign-in links are secrets, and an access log would hold them.
             access_log=False,
+            # Longer than clients and proxies keep a connection, so none is closed as it is reused.
+            timeout_keep_alive=75,
             timeout_graceful_shutdown=GRACE_SECONDS,
         )
         self._server = _Server(config)
