@@ -176,7 +176,7 @@ async def test_an_open_page_goes_blank_when_its_session_ends(bot, visit):
     page = await visit()
     [cookie] = await page.context.cookies()
     await bot.hub.write(signin.revoke, cookie["value"])
-    await expect(page.get_by_role("heading")).to_have_text("You need a sign-in link.")
+    await expect(page.locator("h1")).to_have_text("You need a sign-in link.")
 
 
 async def test_a_checkpoint_is_asked_and_rejected_by_keyboard_alone(bot, ben, visit):

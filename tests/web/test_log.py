@@ -56,7 +56,7 @@ async def test_people_see_nothing_of_slack_and_the_operator_reads_its_log(slack,
     assert (hidden.status_code, hidden.text) == (404, missing.text)
 
     assert await titles(operator, words="initech") == ["Acquire Initech?"]
-    assert re.search("Approved by uma.*Slack #", await operator.read("/log/1"))
+    assert re.search("Approved ?by uma.*Channel slack:C1", await operator.read("/log/1"))
     assert "Initech" not in await operator.page("/waiting")
 
 
@@ -135,7 +135,7 @@ async def test_a_vote_shows_its_options_and_its_dissent(bot, ana, join):
     await ana.tap("Close vote")
     await ana.tap("One page", "/waiting", reason="Fewer people leave")
     shown = await ana.read(f"/log/{(await bot.log())[-1].seq}")
-    assert "Options One pageChosen Three stepsNot taken" in shown
+    assert "Options One pageChosenThree stepsNot taken" in shown
     assert "Dissent BenThree steps: Errors get lost" in shown
 
 
