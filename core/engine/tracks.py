@@ -84,7 +84,10 @@ class TopicShelf:
         if row is None:
             return None
         writable = self.topic.channel in confirmed(self.tx, row.channel, [self.topic.channel])
-        return _track(self.tx, row, self._visible).but(writable=writable)
+        kin = _relatives(self.tx, row, self._visible)
+        shown = confirmed(self.tx, self.topic.channel, kin.values())
+        seen = [track for track, channel in kin.items() if channel in shown]
+        return _track(self.tx, row, seen).but(writable=writable)
 
 
 def apply(tx: Tx, topic: Topic, change: TrackChange) -> None:
@@ -113,7 +116,8 @@ def apply(tx: Tx, topic: Topic, change: TrackChange) -> None:
 
 def everything(tx: Tx) -> list[Track]:
     """List the tracks of every channel, for the operator."""
-    return [_track(tx, row) for row in tx.all(StoredTrack, order=TRACKS.id)]
+    rows = tx.all(StoredTrack, order=TRACKS.id)
+    return [_track(tx, row, list(_relatives(tx, row))) for row in rows]
 
 
 def documents(tx: Tx, track: int) -> list[TrackDocument]:
@@ -121,10 +125,14 @@ def documents(tx: Tx, track: int) -> list[TrackDocument]:
     return tx.all(TrackDocument, DOCUMENTS.track_id == track, order=DOCUMENTS.id)
 
 
-def _track(tx: Tx, row: StoredTrack, *visible: Condition) -> Track:
+def _relatives(tx: Tx, row: StoredTrack, *visible: Condition) -> dict[int, str]:
+    """Give the channel of a track's parent and of each of its children."""
     kin = (TRACKS.parent_id == row.id) | (TRACKS.id == row.parent_id)
-    relatives = select(TRACKS.id).where(kin, *visible).order_by(TRACKS.id)
-    seen = list(tx.connection.scalars(relatives))
+    found = select(TRACKS.id, TRACKS.channel).where(kin, *visible).order_by(TRACKS.id)
+    return {one.id: one.channel for one in tx.connection.execute(found)}
+
+
+def _track(tx: Tx, row: StoredTrack, seen: Sequence[int]) -> Track:
     kept = (DOCUMENTS.track_id == row.id, DOCUMENTS.name.not_in([DESIGN, SPEC, PLAN]))
     return Track(
         id=row.id,

@@ -127,3 +127,36 @@ def test_a_track_is_hidden_once_its_channel_turns_private_even_without_an_event(
     room.channels["slack:C1"] = ChannelInfo(id="slack:C1", space="T1", outsiders=False)
     room.say("ben", "@bot tracks 1")
     assert "no tracks here" in room.told
+
+
+def test_a_track_does_not_mention_its_child_in_a_channel_that_has_turned_private(room):
+    implement_track(room)
+    room.channel = "slack:C2"
+    room.say("ben", "@bot branch 1")
+    rework(room, "ben", Choice="Postcode first, because it is free")
+    room.say("ben", "m2")
+    room.channel = "slack:C1"
+    room.say("ana", "@bot tracks 1")
+    assert "branched into track 2" in room.text
+    room.channels["slack:C2"] = ChannelInfo(id="slack:C2", space="T1", outsiders=False)
+    room.say("ana", "@bot tracks 1")
+    assert "track 2" not in room.text
+
+
+@pytest.mark.parametrize(
+    "reader",
+    [
+        ChannelInfo(id="slack:C2", space="T1", public=True, outsiders=True),
+        ChannelInfo(id="slack:C2", space="T2", public=True, outsiders=False),
+        ChannelInfo(id="discord:2", space="T1", public=True, outsiders=False),
+    ],
+    ids=["guests", "another workspace", "another platform"],
+)
+def test_no_command_and_no_research_shows_a_public_track_across_a_wall(room, reader):
+    implement_track(room)
+    room.channel, room.channels[reader.id] = reader.id, reader
+    for command in ("tracks", "tracks 1", "ci 1", "ci address", "branch 1"):
+        room.say("ben", f"@bot {command}")
+        assert "no tracks here" in room.told
+    room.say("ben", "@bot ds Autocomplete at the address step")
+    assert "Related" not in room.text
