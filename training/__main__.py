@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from core.detect.tagger import WEIGHTS_FILE, Tagger
 from training.corpus import FILES, load
 from training.evaluate import cross_validate
-from training.fit import fit
+from training.fit import EVERY_FOLD, Trainer
 
 
 def main() -> None:
@@ -23,8 +23,9 @@ def main() -> None:
     excerpts = load(given.folder)
     # With one thread, sums are taken in one order, and the same data gives the same weights.
     with threadpool_limits(1):
-        table, thresholds = cross_validate(excerpts)
-        tagger = replace(fit(excerpts), thresholds=thresholds)
+        trainer = Trainer(excerpts)
+        table, thresholds = cross_validate(excerpts, trainer)
+        tagger = replace(trainer.fit(EVERY_FOLD), thresholds=thresholds)
     given.to.write_text(_one_feature_a_line(tagger))
     print(table)
     print(f"\nWrote {len(tagger.turn_weights):,} features to {given.to}")

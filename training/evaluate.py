@@ -11,7 +11,7 @@ from core.detect.tagger import Tagger
 from core.model.policy import Policy
 from training import thresholds
 from training.corpus import Excerpt, Row
-from training.fit import fit, folds
+from training.fit import EVERY_FOLD, Trainer, fold_of
 
 TITLES = {
     ("threads", "circling"): "Circling threads",
@@ -30,9 +30,12 @@ SETTINGS = {
 TOTAL = "Of"
 
 
-def cross_validate(excerpts: Sequence[Excerpt]) -> tuple[str, dict[str, float]]:
+def cross_validate(excerpts: Sequence[Excerpt], trainer: Trainer) -> tuple[str, dict[str, float]]:
     """Give a Markdown table of how many excerpts got a prompt, and the thresholds to ship."""
-    held_out = [(unseen, fit(seen)) for seen, unseen in folds(excerpts)]
+    held_out = [
+        ([one for one in excerpts if fold_of(one) == fold], trainer.fit(EVERY_FOLD - {fold}))
+        for fold in sorted(EVERY_FOLD)
+    ]
     peaks = [list(thresholds.peaks(*fold)) for fold in held_out]
     counts: Counter[tuple[Row, str]] = Counter()
     for fold, (unseen, tagger) in enumerate(held_out):

@@ -4,6 +4,8 @@ import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import Any
 
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -13,6 +15,7 @@ from core.detect.tagger import Tagger, vector
 from training.corpus import Excerpt
 
 FOLDS = 5
+EVERY_FOLD = frozenset(range(FOLDS))
 # A word must be this widespread, which keeps out handles and one project's jargon.
 FEWEST_CONVERSATIONS = 10
 FEWEST_SOURCES = 4
@@ -22,8 +25,6 @@ TURN_C = 0.15
 STRETCH_C = 0.2
 SMALLEST_WEIGHT = 0.02
 
-# Features, label and weight.
-Example = tuple[dict[str, float], bool, float]
 Question = Callable[[Excerpt, int], bool | None]
 QUESTIONS: tuple[Question, ...] = (
     lambda excerpt, at: None if excerpt.disputes is None else at in excerpt.disputes,
@@ -32,29 +33,56 @@ QUESTIONS: tuple[Question, ...] = (
 )
 
 
-def folds(excerpts: Sequence[Excerpt]) -> Iterator[tuple[list[Excerpt], list[Excerpt]]]:
-    """Split by conversation into those to train on and those held out, once for each fold."""
-    numbers = [zlib.crc32(excerpt.conversation.encode()) % FOLDS for excerpt in excerpts]
-    numbered = list(zip(numbers, excerpts, strict=True))
-    for fold in sorted(set(numbers)):
-        yield (
-            [excerpt for number, excerpt in numbered if number != fold],
-            [excerpt for number, excerpt in numbered if number == fold],
+def fold_of(excerpt: Excerpt) -> int:
+    return zlib.crc32(excerpt.conversation.encode()) % FOLDS
+
+
+class Trainer:
+    """Fits a tagger to any choice of folds, and does their common work once."""
+
+    def __init__(self, excerpts: Sequence[Excerpt]) -> None:
+        self._excerpts = excerpts
+        self._turns = [(one, at) for one in excerpts for at in range(len(one.turns))]
+        self._columns = DictVectorizer()
+        # The vocabulary looks at no label, so all folds share it.
+        known = _vocabulary(excerpts)
+        self._values = self._columns.fit_transform(
+            {name: value for name, value in vector(one.features[at]).items() if known(name)}
+            for one, at in self._turns
         )
+        self._turn_weights = cache(self._fit_turns)
 
-
-def fit(excerpts: Sequence[Excerpt]) -> Tagger:
-    """Fit everything but the thresholds."""
-    examples: list[Example] = []
-    # Stretches are judged on readings of unseen turns, which are less sure than of seen ones.
-    for seen, unseen in folds(excerpts):
-        reader = Tagger(_fit_turns(seen), {}, {})
-        for excerpt in unseen:
-            if excerpt.kind != "unclear":
+    def fit(self, folds: frozenset[int]) -> Tagger:
+        """Fit everything but the thresholds."""
+        # Stretches are judged on readings of unseen turns, which are less sure than of seen ones.
+        readers = {fold: Tagger(self._turn_weights(folds - {fold}), {}, {}) for fold in folds}
+        examples: list[tuple[dict[str, float], bool, float]] = []
+        for excerpt in self._excerpts:
+            if (reader := readers.get(fold_of(excerpt))) and excerpt.kind != "unclear":
                 found = [found for now in replay(excerpt, reader) if (found := argument(now)[1])]
                 # An excerpt's stretches overlap, so they count for less than separate ones.
                 examples += [(one, excerpt.kind == "circling", len(found) ** -0.5) for one in found]
-    return Tagger(_fit_turns(excerpts), _regress(examples, STRETCH_C), {})
+        measures, labels, counts = zip(*examples, strict=True)
+        columns = DictVectorizer()
+        weights = _regress(columns.fit_transform(measures), labels, counts, STRETCH_C)
+        stretch_weights = dict(zip(columns.feature_names_, weights, strict=True))
+        return Tagger(self._turn_weights(folds), stretch_weights, {})
+
+    def _fit_turns(self, folds: frozenset[int]) -> dict[str, list[float]]:
+        models = []
+        for question in QUESTIONS:
+            examples = (
+                (row, label, PART_WEIGHTS.get(excerpt.part, 1.0))
+                for row, (excerpt, at) in enumerate(self._turns)
+                if fold_of(excerpt) in folds and (label := question(excerpt, at)) is not None
+            )
+            rows, labels, counts = zip(*examples, strict=True)
+            models.append(_regress(self._values[list(rows)], labels, counts, TURN_C))
+        return {
+            name: weights
+            for name, *weights in zip(self._columns.feature_names_, *models, strict=True)
+            if max(map(abs, weights)) >= SMALLEST_WEIGHT
+        }
 
 
 def replay(excerpt: Excerpt, tagger: Tagger) -> Iterator[list[Remark]]:
@@ -63,28 +91,6 @@ def replay(excerpt: Excerpt, tagger: Tagger) -> Iterator[list[Remark]]:
     for turn, found, tags in zip(excerpt.turns, excerpt.features, excerpt.tags, strict=True):
         remarks.append(Remark(turn["user"], tagger.weigh(found), tags))
         yield remarks[-CONTEXT_TURNS:]
-
-
-def _fit_turns(excerpts: Sequence[Excerpt]) -> dict[str, list[float]]:
-    known = _vocabulary(excerpts)
-    turns = [
-        (excerpt, at, {name: value for name, value in vector(found).items() if known(name)})
-        for excerpt in excerpts
-        for at, found in enumerate(excerpt.features)
-    ]
-    models = [
-        _regress(
-            [
-                (values, label, PART_WEIGHTS.get(excerpt.part, 1.0))
-                for excerpt, at, values in turns
-                if (label := question(excerpt, at)) is not None
-            ],
-            TURN_C,
-        )
-        for question in QUESTIONS
-    ]
-    weights = {name: [model.get(name, 0.0) for model in models] for name in sorted(models[0])}
-    return {name: row for name, row in weights.items() if max(map(abs, row)) >= SMALLEST_WEIGHT}
 
 
 def _vocabulary(excerpts: Sequence[Excerpt]) -> Callable[[str], bool]:
@@ -115,13 +121,10 @@ def _proper_names(excerpts: Sequence[Excerpt]) -> set[str]:
     }
 
 
-def _regress(examples: Sequence[Example], strength: float) -> dict[str, float]:
-    values, labels, weights = zip(*examples, strict=True)
-    columns = DictVectorizer()
+def _regress(
+    values: Any, labels: Sequence[bool], counts: Sequence[float], strength: float
+) -> list[float]:
     # The bias is one of the features.
-    model = LogisticRegression(C=strength, fit_intercept=False, max_iter=1000, tol=1e-6)
-    model.fit(columns.fit_transform(values), labels, sample_weight=weights)
-    return {
-        name: round(float(weight), 3) + 0.0
-        for name, weight in zip(columns.feature_names_, model.coef_[0], strict=True)
-    }
+    model = LogisticRegression(C=strength, fit_intercept=False, solver="newton-cg", tol=1e-8)
+    model.fit(values, labels, sample_weight=counts)
+    return [round(float(weight), 3) + 0.0 for weight in model.coef_[0]]
