@@ -150,7 +150,7 @@ def halt(sitting: Sitting, scene: Scene) -> Ask:
     at_fault = [finding.field for finding in result.critical]
     keys = list(dict.fromkeys([*at_fault, *SPEED_FIELDS]))[:5]
     card = Card(
-        tone="bad",
+        tone="bad" if result.critical else "plain",
         label=place_of(sitting),
         title="Oracle audit: NEEDS_REVISION" if result.critical else "Oracle audit: ready to rerun",
         body=_findings(result),
@@ -158,8 +158,8 @@ def halt(sitting: Sitting, scene: Scene) -> Ask:
         notes=(_coverage(result), *_remark(sitting)),
     )
     options = (
-        buttons.fill(sitting, "Mend the design", keys, primary=True),
-        buttons.AUDIT,
+        buttons.fill(sitting, "Mend the design", keys, primary=bool(result.critical)),
+        buttons.AUDIT.but(style="plain" if result.critical else "primary"),
         buttons.BACK,
         *([buttons.OVERRULE] if sitting.failures >= PATIENCE else []),
     )

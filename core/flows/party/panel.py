@@ -92,4 +92,4 @@ def pick(scene: Scene, phase: Phase, about: str, heard: Sequence[str] = ()) -> t
 
 def introduce(seats: Sequence[Seat]) -> Text:
     picks = [(bold(seat.name), f" as {seat.why}") for seat in seats]
-    return (f"{MODERATOR}: I have asked ", *joined(picks, "; "), ".")
+    return joined([f"{MODERATOR}: I have asked", *picks], "\n")
