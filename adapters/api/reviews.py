@@ -1,4 +1,4 @@
-"""The review loop for files that stay on the caller's machine. Only people answer its checkpoint."""
+"""The review loop, for files on the caller's machine. Only people answer its checkpoint."""
 
 from typing import Annotated
 

@@ -21,7 +21,7 @@ SCORES = ((9.0, "critical"), (7.0, "high"), (4.0, "medium"), (0.0, "low"))
 
 
 def read_findings(output: bytes, files: Sequence[File], reviewer: str) -> tuple[list[Finding], int]:
-    """Give the findings, and how many were dropped for a false quote. Nonsense is a `ValueError`."""
+    """Give the findings, and how many had a false quote. Nonsense is a `ValueError`."""
     if not output.strip():
         raise ValueError("it printed nothing; with no findings it should print []")
     try:
@@ -72,7 +72,7 @@ def _sarif(log: Any) -> Iterator[dict[str, Any]]:
             one.get("executionSuccessful") is False for one in run.get("invocations") or ()
         )
         # Without `results`, SARIF says that the tool did not get as far as looking.
-        if run.get("results") is None or (failed and not run["results"]):
+        if run.get("results") is None or failed:
             raise ValueError("its SARIF says that it did not finish")
         rules = run.get("tool", {}).get("driver", {}).get("rules") or []
         by_id = {rule.get("id"): rule for rule in rules}

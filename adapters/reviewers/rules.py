@@ -19,7 +19,8 @@ REVIEWER = "rules"
 # Shorter values are as often a variable's name or a sample.
 SURELY_SECRET = 12
 _ASSIGNED = re.compile(
-    r"""(?:password|passwd|secret|token|(?:api|access|secret)[_-]?key) {1,3}= {1,3}["']([\w+/=.@%!#-]{6,200})["']""",
+    r"""(?:password|passwd|secret|token|(?:api|access|secret)[_-]?key)"""
+    r""" {1,3}= {1,3}["']([\w+/=.@%!#-]{6,200})["']""",
     re.IGNORECASE,
 )
 _SAMPLE = re.compile(
@@ -37,7 +38,7 @@ def check(files: Sequence[File], root: Path | None = None) -> list[Finding]:
     """Check each file, then the files together. With `root`, links are looked up on disk."""
     outlines = {file.name: Outline(file) for file in files if is_markdown(file.name)}
     links = Links(outlines, root)
-    findings = []
+    findings: list[Finding] = []
     for file in files:
         outline = outlines.get(file.name)
         faults = [*_leaks(file), *_conflicts(file, outline)]
@@ -130,7 +131,8 @@ def _differing_figures(outlines: Sequence[Outline]) -> Iterator[Finding]:
                 other, line, theirs = first.setdefault(claim, (name, number, figures))
                 if other != name and theirs != figures and claim not in reported[name]:
                     reported[name].add(claim)
-                    message = f"This says {', '.join(figures)} where {other}:{line} says {', '.join(theirs)}."
+                    here, there = ", ".join(figures), ", ".join(theirs)
+                    message = f"This says {here} where {other}:{line} says {there}."
                     yield Finding(
                         file=name, line=number, severity="medium", message=message, cross_file=True
                     )

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from adapters.reviewers import rules
 from adapters.reviewers.crew import Crew
@@ -91,7 +91,7 @@ class Reviewing:
         """The client's own exchange, for its patience through a restart."""
         exchange = _blocking(Exchange._exchange)
         reply = exchange(self._client, _Reply, method, f"/reviews{path}", **options)
-        return cast("_Reply", reply).view
+        return reply.view
 
     # Starting, or going on.
 

@@ -11,6 +11,7 @@ from core.model.base import Value
 from core.model.cards import File
 from core.model.errors import RefusedError
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 LONGEST_QUOTE = 2000
 LINE_END = re.compile(r"\r\n?|\n")
 # What a reader of the drawn document does not see, or cannot tell from one space.
@@ -52,11 +53,11 @@ def encode_like(name: str, original: bytes, text: str) -> bytes:
 
 
 def _reading(name: str, data: bytes) -> CharsetMatch:
-    usual = ["utf_8", "utf_16", "cp1252"]
-    best = from_bytes(data, cp_isolation=usual, threshold=10, preemptive_behaviour=False).best()
-    if best is None:
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    if not readings:
         raise _not_text(name)
-    return best
+    # Not `best()`, which takes English with many arrows and dashes for Windows text.
+    return min(readings, key=lambda reading: ENCODINGS.index(reading.encoding))
 
 
 def _not_text(name: str) -> RefusedError:
@@ -135,7 +136,8 @@ def difference(before: Sequence[File], after: Sequence[File], context: int = 0) 
         for old, new in zip(before, after, strict=True)
         if old.text != new.text
         for line in difflib.unified_diff(
-            *(LINE_END.split(file.text) for file in (old, new)),
+            LINE_END.split(old.text),
+            LINE_END.split(new.text),
             old.name,
             new.name,
             n=context,

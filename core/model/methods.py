@@ -69,6 +69,14 @@ class Catalogue(Value):
         by_id = {method.id: method for method in self.methods}
         return [by_id[one] for one in dict.fromkeys(ids) if one in by_id]
 
+    def overlaid(self, inline: Iterable[Method]) -> "Catalogue":
+        """Put a document's own text in the place of the method with its name, or else its id."""
+        methods = {method.id: method for method in self.methods}
+        for own in inline:
+            old = self.named(own.name) or methods.get(own.id, own)
+            methods[old.id] = own.but(id=old.id, roles=old.roles, primary=old.primary)
+        return self.but(methods=tuple(methods.values()))
+
     def primary(self, mode: Mode) -> list[Method]:
         marked = [method for method in self.methods if mode in method.primary]
         return marked or self.in_categories(PRIMARY_CATEGORIES[mode], mode) or list(self.methods)

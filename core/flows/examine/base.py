@@ -15,7 +15,7 @@ from core.model.checkpoints import Ask, Option
 from core.model.documents import Change, Place, changed, compatible, difference, locate, replacing
 from core.model.errors import RefusedError
 from core.model.jobs import ModelOutput
-from core.model.methods import ROLES, Method, Mode, inline_methods, role_of
+from core.model.methods import ROLES, Catalogue, Method, Mode, inline_methods, role_of
 from core.model.outline import Outline
 from core.model.steps import (
     Answered,
@@ -170,6 +170,14 @@ class Examination(State):
     def role_named(self) -> str:
         return role_of(self.outlines[0])
 
+    @property
+    def inline(self) -> tuple[Method, ...]:
+        written = (pair for outline in self.outlines for pair in inline_methods(outline))
+        return tuple(dict.fromkeys(method for mode, method in written if mode == self.mode))
+
+    def catalogue(self, scene: Scene) -> Catalogue:
+        return catalogue_of(scene).overlaid(self.inline)
+
     def find(self, quote: str) -> Place | None:
         return locate(quote, (outline.content for outline in self.outlines))
 
@@ -240,15 +248,13 @@ class Examination(State):
         )
 
     def _route(self, scene: Scene) -> Step:
-        if self.pick:
-            pick = choose(self.pick, self.mode, scene)
-            return self._offer(self.pick, scene) if pick.warning else self.run(pick.methods, scene)
-        written = (pair for outline in self.outlines for pair in inline_methods(outline))
-        inline = tuple(dict.fromkeys(method for mode, method in written if mode == self.mode))
-        if len(inline) > MOST_INLINE:
+        if len(inline := self.inline) > MOST_INLINE:
             raise RefusedError(
                 f"That is {len(inline)} inline methods, and {MOST_INLINE} is the most."
             )
+        if self.pick:
+            pick = choose(self.pick, self.mode, self.catalogue(scene))
+            return self._offer(self.pick, scene) if pick.warning else self.run(pick.methods, scene)
         return self.but(quick=True).run(inline, scene) if inline else self._full_or_warning(scene)
 
     def _full_or_warning(self, scene: Scene) -> Step:
@@ -257,8 +263,9 @@ class Examination(State):
         return self._offer(f"role {self.role_named}", scene)
 
     def _offer(self, written: str, scene: Scene) -> Step:
-        pick = choose(written, self.mode, scene, self.used)
-        card = _pick_card(pick, scene)
+        catalogue = self.catalogue(scene)
+        pick = choose(written, self.mode, catalogue, self.used)
+        card = _pick_card(pick, catalogue)
         return self.but(methods=pick.methods).menu("pick", card, (RUN, CHOOSE, BACK), scene)
 
     def _material(self) -> str:
@@ -284,8 +291,7 @@ class Examination(State):
         return Step(self, Done(outcome))
 
 
-def _pick_card(pick: Pick, scene: Scene) -> Card:
-    catalogue = catalogue_of(scene)
+def _pick_card(pick: Pick, catalogue: Catalogue) -> Card:
     lines: list[Text] = [(f"{method.id} ", bold(method.name)) for method in pick.methods]
     choices = {"Roles": ROLES, "Categories": catalogue.categories, "Lists": catalogue.lists}
     warning: list[Text] = [(f"⚠️ {pick.warning}",)] if pick.warning else []

@@ -5,7 +5,6 @@ from typing import ClassVar, Self
 from core.flows.consult import answer_of
 from core.flows.examine import questions, rules
 from core.flows.examine.base import Examination, described
-from core.flows.examine.picking import catalogue_of
 from core.model.base import Value, counted
 from core.model.cards import Card, Field, File, Form, Input, Text, cut, joined, named, note
 from core.model.checkpoints import Option
@@ -179,7 +178,7 @@ class Discover(Examination):
         return self.menu("direction", card, (*DIRECTIONS, FINISH), scene)
 
     def _towards(self, direction: str, scene: Scene) -> tuple[Method, ...]:
-        catalogue = catalogue_of(scene)
+        catalogue = self.catalogue(scene)
         role = self.role_named if self.role_named in ROLES else "general"
         methods = catalogue.in_categories(questions.DIRECTIONS.get(direction, ()), "discover")
         methods = methods or catalogue.for_role(role, "discover")

@@ -28,12 +28,11 @@ def catalogue_of(scene: Scene) -> Catalogue:
 def is_a_pick(words: str, scene: Scene) -> bool:
     """Tell `category risk` from a task that the work should meet."""
     explicit = _KIND.fullmatch(words) or _IDS.fullmatch(words)
-    return bool(explicit or (words and not choose(words, "verify", scene).warning))
+    return bool(explicit or (words and not choose(words, "verify", catalogue_of(scene)).warning))
 
 
-def choose(written: str, mode: Mode, scene: Scene, used: tuple[str, ...] = ()) -> Pick:
+def choose(written: str, mode: Mode, catalogue: Catalogue, used: tuple[str, ...] = ()) -> Pick:
     """`used` names the methods that have run, which go to the back."""
-    catalogue = catalogue_of(scene)
     written = " ".join(written.split())
     stated = _KIND.fullmatch(written)
     kind, name = (stated[1].lower(), slug(stated[2])) if stated else ("", slug(written))

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 from core.flows.consult import answer_of
 from core.flows.examine import rules, verdicts
 from core.flows.examine.base import QUOTE, Examination, described
-from core.flows.examine.picking import A_ROUND, catalogue_of
+from core.flows.examine.picking import A_ROUND
 from core.flows.examine.verdicts import Check, Evidence, Trace, Verdict
 from core.model.base import counted
 from core.model.cards import Card, Field, Form, Input, cut, italic
@@ -104,7 +104,8 @@ class Verify(Examination):
         passes = Counter(check.evidence for check in self.checks if check.verdict == "PASS")
         if (most := max(passes.values(), default=0)) > 1:
             spots.append(f"{most} passes rest on the same quote.")
-        cited = [one.evidence for one in (*self.checks, *self.traces) if one.evidence]
+        cited = [check.evidence for check in self.checks]
+        cited += [trace.evidence for trace in self.traces if trace.evidence]
         uncited = [
             section.title
             for outline in self.outlines
@@ -128,7 +129,7 @@ class Verify(Examination):
     # The full workflow's plan: requirements, and methods for the risks.
 
     def _candidates(self, scene: Scene) -> list[Method]:
-        methods = catalogue_of(scene).methods
+        methods = self.catalogue(scene).methods
         return [one for one in methods if "verify" in one.modes and one.name not in self.used]
 
     def _plan_by_rule(self, scene: Scene) -> Step:
@@ -137,7 +138,7 @@ class Verify(Examination):
             state = state._missing(
                 "Whether the traced lines meet the requirements", "matched by words only"
             )
-        found = rules.for_risks(self.outlines, catalogue_of(scene))[:2]
+        found = rules.for_risks(self.outlines, self.catalogue(scene))[:2]
         return state._run_for([(f"it mentions “{word}”", method) for word, method in found], scene)
 
     def _planned(self, plan: verdicts.VerifyPlan | None, scene: Scene) -> Step:
@@ -158,7 +159,7 @@ class Verify(Examination):
         if not self.traces:
             state = state._missing("Fit with the requirements", "none are stated")
         role = self.role_named if self.role_named in ROLES else "general"
-        wanted = [*(method for _, method in risks), *catalogue_of(scene).for_role(role, "verify")]
+        wanted = [*(method for _, method in risks), *self.catalogue(scene).for_role(role, "verify")]
         fresh = [method for method in dict.fromkeys(wanted) if method.name not in self.used]
         return state.run(tuple((fresh or wanted)[:A_ROUND]), scene)
 

@@ -12,15 +12,15 @@ from core.model.jobs import ModelOutput, ModelTask
 REVIEWER = "the model"
 MOST_TOKENS = 3000
 FINDINGS_A_FIX = 30
-_SCALE = """Severity is critical (false, broken or insecure), high (inconsistent, or something essential
-is missing), medium (unclear) or low (style). `quote` is a short passage copied exactly from `file`;
-for something missing, quote where it belongs. `message` is one sentence. Report at most twelve,
-and none if there are none."""
+_SCALE = """Severity is critical (false, broken or insecure), high (inconsistent, or something
+essential is missing), medium (unclear) or low (style). `quote` is a short passage copied exactly
+from `file`; for something missing, quote where it belongs. `message` is one sentence. Report at
+most twelve, and none if there are none."""
 ALONE = f"Review this document as an adversary: find what is really wrong with it. {_SCALE}"
 ACROSS = f"Find only where these documents contradict each other. Name the other file. {_SCALE}"
-FIX = """Mend the listed findings with the smallest edits. `old` is a passage copied exactly from the
-document, long enough to occur only once, and `new` replaces it. Invent no facts: leave a finding
-alone if mending it needs knowledge that the document does not hold."""
+FIX = """Mend the listed findings with the smallest edits. `old` is a passage copied exactly from
+the document, long enough to occur only once, and `new` replaces it. Invent no facts: leave a
+finding alone if mending it needs knowledge that the document does not hold."""
 
 
 class Claim(Value):

@@ -80,13 +80,17 @@ def checkpoint(ledger: Ledger, *, can_fix: bool, how_to_resume: str) -> Ask:
     return Ask(step="review", card=card, options=options)
 
 
+def passed(ledger: Ledger) -> Card:
+    done = counted(len(ledger.iterations), "iteration")
+    body = f"After {done}: {ledger.iterations[-1].tally()}."
+    return Card(tone="good", title=f"{subject(ledger)} passed", body=(body,))
+
+
 def extension(ledger: Ledger) -> Ask:
     card = Card(
         label=f"Review · {subject(ledger)}",
         title="How many more iterations?",
-        body=(
-            f"The limit of {ledger.limit} is used up. Tap, or type a number up to {MOST_ITERATIONS}.",
-        ),
+        body=(f"The limit of {ledger.limit} is used up. Tap, or type a number.",),
     )
     extend = EXTEND.but(label=f"Extend by {ledger.max_iterations[0]}")
     return Ask(step="extend", card=card, options=(extend, OTHER, BACK))
@@ -113,7 +117,7 @@ def _shares(iteration: Iteration) -> list[Text]:
 
 
 def _shown(finding: Finding) -> Text:
-    place = [code(_tail(finding.place)), " "] if finding.place else []
+    place: Text = (code(_tail(finding.place)), " ") if finding.place else ()
     return (f"{MARKS[finding.severity]} ", *place, cut(finding.message, 100))
 
 

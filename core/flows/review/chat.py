@@ -78,14 +78,9 @@ class ChatReview(Loop):
         assert isinstance(step.state, ChatReview)
         ledger = step.state.ledger
         said = self._fixed_versions()
-        done = counted(len(ledger.iterations), "iteration")
         if status == "passed":
-            title = f"{cards.subject(ledger)} passed"
-            body = f"After {done}: {ledger.iterations[-1].tally()}."
             by = "the built-in rules and the model" if self.can_fix else "the built-in rules alone"
-            said.append(
-                Say(Card(tone="good", title=title, body=(body,), notes=((f"Checked by {by}.",),)))
-            )
+            said.append(Say(cards.passed(ledger).but(notes=((f"Checked by {by}.",),))))
         if any(iteration.counts() for iteration in ledger.iterations) or ledger.decisions:
             file = File(name=ledger.report_name, text=report.write(ledger))
             again = (" When it is fixed, say ", code("review"), " in this thread, with the files.")

@@ -2,9 +2,10 @@
 
 from typing import ClassVar
 
+from core.flows.review import cards
 from core.flows.review.loop import Loop
-from core.model.findings import LOCAL_FIX, LOCAL_REVIEW, LocalResult
-from core.model.steps import JobDone, Scene, Signal, Step, Work
+from core.model.findings import LOCAL_FIX, LOCAL_REVIEW, LocalResult, ReviewStatus
+from core.model.steps import Answered, JobDone, Say, Scene, Signal, Step, Work
 
 
 class LocalReview(Loop):
@@ -28,3 +29,11 @@ class LocalReview(Loop):
         if result.review is None:
             return self.fixed(result.changed, scene)
         return self.but(can_fix=result.can_fix).reviewed(result.review, scene)
+
+    def end(self, status: ReviewStatus, answered: Answered | None) -> Step:
+        step = super().end(status, answered)
+        # The channel hears of a pass only if it was asked something on the way.
+        said = (
+            [Say(cards.passed(self.ledger))] if status == "passed" and self.ledger.decisions else []
+        )
+        return Step(step.state, step.wait, [*step.effects, *said])

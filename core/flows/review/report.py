@@ -42,7 +42,7 @@ def _iteration(ledger: Ledger, number: int) -> Iterator[str]:
     if unlisted := sum(iteration.unlisted.values()):
         yield f"{counted(unlisted, 'more finding')} did not fit in this report."
     if iteration.dropped:
-        yield f"Dropped, for quoting words that are not there: {counted(iteration.dropped, 'finding')}."
+        yield f"Dropped for a false quote: {counted(iteration.dropped, 'finding')}."
     yield from (f"**Not checked:** {inline(what)}" for what in iteration.unchecked)
     yield from map(inline, iteration.notes)
     for decision in ledger.decisions:

@@ -1,0 +1,130 @@
+"""The built-in reviewer, and finding a quote."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from adapters.reviewers import rules
+from core.model.cards import File
+from core.model.documents import changed, decode, encode_like, locate, replacing
+from core.model.errors import RefusedError
+from core.model.findings import MASK, masked
+from tests.review.test_methods import JUMBLE, seeded
+
+PROJECT = Path(__file__).parents[2]
+SECRET = "ghp_" + "k3Jq9ZxT7w" * 3 + "Ab12Cd"
+
+
+def found(root=None, **texts):
+    files = [File(name=f"{name}.md", text=text) for name, text in texts.items()]
+    return [(one.place, one.severity, one.cross_file) for one in rules.check(files, root)]
+
+
+@pytest.mark.parametrize(
+    ("text", "severity"),
+    [
+        ("See [below](#nowhere).", "critical"),
+        (f"Sign in with {SECRET}.", "critical"),
+        ('Set password = "hunter2hunter22".', "critical"),
+        ("<<<<<<< HEAD", "critical"),
+        ("Owner: TBD", "high"),
+        ("TODO: write this", "high"),
+        ("## Risks", "high"),
+        ("```python", "high"),
+        ("It retries as needed.", "medium"),
+        ("Open the the door.", "low"),
+        ("### Deep\nText.", "low"),
+    ],
+)
+def test_each_rule_finds_its_fault_on_its_line(text, severity):
+    assert found(a=f"# Plan\n\nIntro.\n\n{text}\n") == [("a.md:5", severity, False)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It keeps a TODO list, and flags `TODO: x` and “TBD”.",
+        "```\nTODO: x\n[a](#nowhere)\n<<<<<<< HEAD\n## Empty\n```",
+        "<!-- TODO: later -->\nDone.",
+        "Set `SLACK_BOT_TOKEN=xoxb-your-token` and `api_key = 'example-123456789'`.",
+        "## Parent\n### Child\nText.",
+        "## What’s `new`? (2030)\n[a](#whats-new-2030) [b](#plan) [c](https://x.example/#y)",
+        "## Same\nA.\n## Same\n[second](#same-1) <a id='own'></a> [own](#own)",
+        "## Only code\n```\nx\n```",
+    ],
+)
+def test_what_only_looks_like_a_fault_is_left_alone(text):
+    assert found(a=f"# Plan\n\nIntro.\n\n{text}\n") == []
+
+
+def test_links_are_followed_across_the_documents_and_onto_the_disk(tmp_path):
+    (tmp_path / "c d.md").write_text("# There\nText.\n")
+    a = "# A\n[1](b.md#b)\n[2](b.md#gone)\n[3](c%20d.md#there)\n[4](c%20d.md#gone)\n[5](gone.md)\n"
+    across = ("a.md:3", "critical", True)
+    on_disk = [("a.md:5", "critical", False), ("a.md:6", "critical", False)]
+    assert found(tmp_path, a=a, b="# B\nText.\n") == [across, *on_disk]
+    # In chat there is no folder, so a file that was not attached may well exist.
+    assert found(a=a, b="# B\nText.\n") == [across]
+
+
+def test_two_files_that_give_different_figures_are_a_cross_file_finding():
+    said = "A session lasts for {} minutes at most.\n"
+    assert found(a=said.format(30), b=said.format(45), c=said.format(30)) == [
+        ("b.md:1", "medium", True)
+    ]
+
+
+def test_the_projects_own_docs_raise_nothing_critical_or_high():
+    paths = [*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md"), PROJECT / "client/README.md"]
+    files = [File(name=str(path), text=path.read_text("utf-8")) for path in paths]
+    serious = [one for one in rules.check(files, PROJECT) if one.severity in ("critical", "high")]
+    assert [f"{one.place} {one.message}" for one in serious] == []
+
+
+@seeded
+@given(JUMBLE, JUMBLE)
+def test_any_text_is_reviewed_and_its_findings_lie_within_it(one, other):
+    text = f"{one}\n# {other}\n[a](#{other})"
+    for finding in rules.check([File(name="a.md", text=text)]):
+        assert (finding.line or 1) <= len(text.splitlines())
+
+
+DOCUMENT = File(name="a.md", text="# Plan\r\nWe **won’t** ship\r\nbefore May 12. Concatenate.\r\n")
+
+
+def test_a_quote_may_differ_in_how_it_is_drawn_and_gives_the_documents_own_words():
+    place = locate("we won't ship before may 12", [DOCUMENT])
+    assert (place.line, place.text) == (2, "We **won’t** ship\r\nbefore May 12")
+
+
+@pytest.mark.parametrize("quote", ["We will ship", "before May 1", "cat", "ship … 12", "", "**"])
+def test_other_words_are_no_quote(quote):
+    assert locate(quote, [DOCUMENT]) is None
+
+
+@seeded
+@given(st.lists(st.text("abé語.*(\\", min_size=1), min_size=1), st.data())
+def test_any_passage_is_found_and_replaced_with_nothing_else_touched(words, data):
+    at = data.draw(st.integers(0, len(words) - 1))
+    passage = f"start {words[at]} end"
+    file = File(name="a.md", text=" ".join([*words[:at], passage, *words[at + 1 :]]))
+    place = locate(passage, [file])
+    assert changed(file, [replacing(place, "new")]).text == file.text.replace(passage, "new")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_fixed_file_keeps_its_encoding(encoding):
+    original = "Café – closed\r\n".encode(encoding)
+    text = decode("a.md", original).replace("closed", "open")
+    assert encode_like("a.md", original, text) == "Café – open\r\n".encode(encoding)
+
+
+def test_a_picture_is_refused_by_name():
+    with pytest.raises(RefusedError, match=r"a\.png is not a text file"):
+        decode("a.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
+
+
+def test_a_secret_is_hidden_even_where_a_quote_was_cut_inside_it():
+    assert masked(f"{SECRET} or {SECRET[:20]}…", [SECRET]) == f"{MASK} or {MASK}"
