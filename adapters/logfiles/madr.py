@@ -26,7 +26,7 @@ def write(tx: Tx, folder: Path, *, project: str | None = None) -> int:
     _drop_renamed(tx, folder)
     count = 0
     for entry in search.whole(tx):
-        is_decision = entry.status in SETTLING and entry.kind not in ("erasure", "reopened")
+        is_decision = entry.status in SETTLING and entry.kind != "erasure"
         if is_decision and project in (None, entry.project):
             path = folder / file_name(entry)
             if path.exists() and not _is_ours(path):

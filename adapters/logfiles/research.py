@@ -22,7 +22,7 @@ def write(tx: Tx, folder: Path, *, project: str | None = None) -> int:
     versions: dict[int, int] = {}
     with replacing(folder / FOLDER / "decision-log.yaml") as file:
         for entry in search.whole(tx):
-            if entry.kind in ("erasure", "reopened") or project not in (None, entry.project):
+            if entry.kind == "erasure" or project not in (None, entry.project):
                 continue
             if entry.name:
                 latest[entry.name, entry.project] = _checkpoint(entry)

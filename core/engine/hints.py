@@ -8,9 +8,7 @@ from core.detect.triggers import Pace
 from core.engine import listings, records, search
 from core.engine.transaction import Tx
 from core.flows.hint import Hint, closeness
-from core.model import chain
 from core.model.events import Turn
-from core.model.people import Person
 from core.model.queries import Found, InChannel
 from core.store.tables import Checkpoint, LogEntry, Topic
 
@@ -31,7 +29,7 @@ def for_turn(tx: Tx, topic: Topic, turn: Turn, pace: Pace) -> Hint | None:
         if checkpoint and (checkpoint.reopened or checkpoint.claimed_at):
             continue
         if row.topic_id != topic.id or tx.now - found.time > STILL_IN_VIEW:
-            return _hint(found, row, checkpoint)
+            return _hint(found, checkpoint)
     return None
 
 
@@ -60,13 +58,11 @@ def _stands(found: Found) -> bool:
     return bool(found.decided_by) and not found.reopened and found.kind != "review"
 
 
-def _hint(found: Found, row: LogEntry, checkpoint: Checkpoint | None) -> Hint:
+def _hint(found: Found, checkpoint: Checkpoint | None) -> Hint:
     ask = records.ask_of(checkpoint) if checkpoint and checkpoint.name else None
     return Hint(
         seq=found.seq,
-        title=found.title,
         line=listings.decision_line(found),
-        authors=tuple(Person(id=who) for who in chain.authors(row, "title")),
         guarded=ask is not None,
         approvers=ask.approvers if ask else (),
         narrowed=bool(ask and ask.narrowed),

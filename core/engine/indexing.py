@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from core.engine.transaction import Tx
+from core.model import chain
 from core.store import fulltext
 from core.store.batches import batches
 from core.store.tables import LogEntry
@@ -43,7 +44,7 @@ def _parts(facts: Mapping[str, Any], texts: Mapping[str, Mapping[str, str]]) -> 
             kept["text"]
             for family in families
             for name, kept in texts.items()
-            if name.partition(".")[0] == family
+            if chain.whole_name(name).partition(".")[0] == family
         ]
 
     # A button's label is no word of theirs, and would match every approval.

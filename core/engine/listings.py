@@ -76,7 +76,7 @@ def decision_line(entry: Entry) -> Text:
     result = bold(cut(" ".join((entry.choice or word or entry.status).split()), 70))
     return (
         link(cut(entry.title, LISTED_TITLE), entry.link),
-        f"\n{'↩️' if entry.kind == 'reopened' else mark} ",
+        f"\n{mark} ",
         result,
         *by,
         " · ",
@@ -87,8 +87,7 @@ def decision_line(entry: Entry) -> Text:
 
 def _fate(tx: Tx, topic: Topic, found: Found) -> Text:
     lines: list[str | Span] = ["\nReopened since."] if found.reopened else []
-    earlier = None if found.kind == "reopened" else found.supersedes
-    for words, seq in (("Replaces", earlier), ("Replaced by", found.superseded_by)):
+    for words, seq in (("Replaces", found.supersedes), ("Replaced by", found.superseded_by)):
         if seq:
             other = search.entry(tx, InChannel(topic.channel), seq)
             lines += [f"\n{words} ", link(cut(other.title, LISTED_TITLE), other.link)]

@@ -1,6 +1,6 @@
 """Appending to the decision log, and reading it in order."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import BigInteger, func, literal, select
@@ -9,14 +9,14 @@ from core.engine import indexing, records, superseding
 from core.engine.transaction import Tx
 from core.model import chain
 from core.model.cards import plain
-from core.model.chain import Written
+from core.model.chain import QUOTED, Share, Written
 from core.model.checkpoints import PASSING, Answer
 from core.model.entries import Entry
 from core.model.people import Person
 from core.model.steps import Record
 from core.store.database import CHAIN_LOCK
 from core.store.statements import Statement
-from core.store.tables import Checkpoint, LogEntry, Topic
+from core.store.tables import Checkpoint, LogEntry, Run, Topic
 
 e = LogEntry.columns()
 _HEAD = Statement(select(e.seq, e.hash).order_by(e.seq.desc()).limit(1))
@@ -43,13 +43,18 @@ def add_answer(tx: Tx, topic: Topic, checkpoint: Checkpoint, answer: Answer | No
     status = checkpoint.status if decided or not option or option.status == "deferred" else "open"
     asker = [checkpoint.owner] if checkpoint.owner else []
     speaker = [answer.by.id] if answer and answer.by else []
+    # A menu is headed by its session's subject, which may be someone else's.
+    titled_by = asker if ask.kind == "gate" else [*asker, QUOTED]
     texts = {
-        "title": Written(ask.card.title or ask.card.summary(), asker),
+        "title": Written(ask.card.title or ask.card.summary(), titled_by),
         "reason": Written(answer.reason if answer else None, speaker),
         "response": Written(answer.words if answer else None, speaker),
     }
     if option and (status == "answered" or (status == "open" and option.status == "answered")):
         texts["choice"] = Written(option.label, asker)
+        if answer and answer.via == "button" and ask.kind == "gate":
+            # A button's words are its label.
+            texts["response"] = Written(answer.words, speaker + asker)
     if ask.kind == "gate":
         shown = "\n\n".join(filter(None, (plain(ask.card.body), ask.card.details)))
         texts["details"] = Written(shown, asker)
@@ -67,22 +72,16 @@ def add_answer(tx: Tx, topic: Topic, checkpoint: Checkpoint, answer: Answer | No
     append(tx, topic, facts, texts, people, records.owner_of(checkpoint), checkpoint.token_id)
 
 
-def add_record(tx: Tx, topic: Topic, record: Record, token_id: int | None) -> None:
+def add_record(tx: Tx, topic: Topic, record: Record, run: Run) -> None:
     answer = record.answered.answer if record.answered else None
     checkpoint = tx.one(Checkpoint, record.answered.checkpoint) if record.answered else None
     speaker = [answer.by] if answer and answer.by else []
-    authors = [person.id for person in record.authors or speaker]
+    said_by = tuple(person.id for person in speaker)
     texts = {
-        "title": Written(record.title, authors),
-        "choice": Written(record.choice, authors),
-        "reason": Written(record.reason, authors),
-        "response": Written(answer.words if answer else None, [person.id for person in speaker]),
-        **_numbered("alternative", record.alternatives, authors),
-        **{f"dissent.{who.id}": Written(words, [who.id]) for who, words in record.dissent},
+        **_texts_of(record, answer, said_by, run.owner),
+        "response": Written(answer.words if answer else None, said_by),
         **_names([*record.authors, *(who for who, _ in record.dissent)]),
     }
-    if record.document:
-        texts[f"document.{record.document.name}"] = Written(record.document.text, authors)
     facts = (_about(checkpoint) if checkpoint else {}) | {
         "kind": record.kind,
         "listed": record.listed,
@@ -91,7 +90,7 @@ def add_record(tx: Tx, topic: Topic, record: Record, token_id: int | None) -> No
         "supersedes": record.supersedes,
     }
     owner = records.owner_of(checkpoint) if checkpoint else None
-    append(tx, topic, facts, texts, record.decided_by or speaker, owner, token_id)
+    append(tx, topic, facts, texts, record.decided_by or speaker, owner, run.token_id)
 
 
 def append(
@@ -145,6 +144,30 @@ def _about(checkpoint: Checkpoint) -> dict[str, Any]:
         "action_hash": checkpoint.action_hash,
         "link": checkpoint.link,
     }
+
+
+def _texts_of(
+    record: Record, answer: Answer | None, said_by: tuple[str, ...], owner: str | None
+) -> dict[str, Written]:
+    anyone = (*(person.id for person in record.authors), *filter(None, [owner]))
+    shares: dict[str, Sequence[Share]] = {
+        "title": [Share((*anyone, QUOTED))],
+        "reason": [
+            Share(said_by if answer and answer.reason == record.reason else anyone + said_by)
+        ],
+        **{f"dissent.{who.id}": [Share((who.id,))] for who, _ in record.dissent},
+        **record.shares,
+    }
+    stated = {"title": record.title, "choice": record.choice, "reason": record.reason}
+    stated |= {f"alternative.{index}": text for index, text in enumerate(record.alternatives)}
+    stated |= {f"dissent.{who.id}": words for who, words in record.dissent}
+    if record.document:
+        stated[f"document.{record.document.name}"] = record.document.text
+    texts: dict[str, Written] = {}
+    for name, text in stated.items():
+        known = shares.get(name) or shares.get(name.partition(".")[0])
+        texts |= chain.in_shares(name, text, known or [Share(anyone)])
+    return texts
 
 
 def _numbered(family: str, texts: Iterable[str], authors: list[str]) -> dict[str, Written]:

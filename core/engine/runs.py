@@ -210,7 +210,7 @@ def _apply_effects(tx: Tx, topic: Topic, run: Run, step: Step) -> None:
                 pace = topics.pace_of(tx.one(Topic, topic.id)).quiet(nudges, micro)
                 topics.set_pace(tx, topic, pace.but(muted=pace.muted or mute))
             case Record():
-                log.add_record(tx, topic, effect, run.token_id)
+                log.add_record(tx, topic, effect, run)
             case _:
                 tracks.apply(tx, topic, effect)
 

@@ -100,7 +100,7 @@ def resembling(tx: Tx, channel: str, text: str, score: Callable[[Entry], float])
     def finder(allowed: Sequence[Condition]) -> tuple[list[int], None]:
         where = [*allowed, i.listed, i.status.in_(("approved", "answered", "rejected"))]
         best = _best_first(fulltext.matches(tx, sought, where, None, WINDOW))[:CANDIDATES]
-        rows = tx.all(LogEntry, e.seq.in_(best), e.kind != "reopened") if best else []
+        rows = tx.all(LogEntry, e.seq.in_(best)) if best else []
         scores = {row.seq: score(chain.unseal(row)) for row in rows}
         return [seq for seq in _best_first(scores) if scores[seq] > 0][:MOST_RESEMBLING], None
 

@@ -70,12 +70,18 @@ def readable(tx: Tx, reader: Reader, columns: Any) -> Condition:
         case WebMember():
             condition = columns.channel.startswith("web:")
         case Caller():
-            condition = or_(columns.token_id == reader.id, columns.channel.in_(reader.channels))
+            granted = [_id_of(tx, written) for written in reader.channels]
+            condition = or_(columns.token_id == reader.id, columns.channel.in_(granted))
         case Operator():
             condition = true()
         case _:
             assert_never(reader)
     return condition
+
+
+def _id_of(tx: Tx, written: str) -> str:
+    row = channels.find(tx, written) if "#" in written else None
+    return row.id if row else written
 
 
 def _has_changed(row: Channel | None, info: ChannelInfo) -> bool:

@@ -43,10 +43,7 @@ class Hint(State):
     role: ClassVar = "prompt"
 
     seq: int
-    title: str
     line: Text
-    # Whose words the title is, so that erasing them reaches its copy.
-    authors: tuple[Person, ...] = ()
     # Reopening a named checkpoint holds up whatever requires it, so only its deciders may.
     guarded: bool = False
     approvers: tuple[Person, ...] = ()
@@ -57,13 +54,14 @@ class Hint(State):
             case Started():
                 return Step(self, self._offer(scene))
             case Answered(option=REOPEN.key):
+                # No copy of the title: its channel may be another, and may yet turn private.
                 record = Record(
                     kind="reopened",
-                    title=self.title,
+                    title="An earlier decision",
                     answered=event,
                     choice="Reopened",
-                    authors=self.authors,
                     supersedes=self.seq,
+                    listed=False,
                 )
                 return Step(self, Done(), [record, Say(self._what_next())])
             case Answered():

@@ -3,10 +3,12 @@
 An entry's `facts` are JSON, and its hash is the SHA-256 of exactly those bytes. The facts hold
 the previous entry's hash, and no text that a person wrote: each text stands beside them with a
 random salt, and the facts hold only its digest and its authors. So a text can be erased, beyond
-guessing, and the chain still verifies.
+guessing, and the chain still verifies. A text with parts by different people is sealed part by
+part: `reason`, `+1.reason`, `+2.reason`.
 """
 
 import json
+import re
 import secrets
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
@@ -17,11 +19,21 @@ from core.model.entries import Entry
 GENESIS = "0" * 64
 ERASED = "[erased]"
 SALT_LENGTH = 32
+# In place of an author: the text repeats an earlier entry, and is erased when that is.
+QUOTED = "*"
+_CONTINUED = re.compile(r"^\+\d+\.")
 
 
 class Written(NamedTuple):
     text: str | None
     authors: Iterable[str] = ()
+
+
+class Share(NamedTuple):
+    """Who wrote a text from where the share before it ends. The last runs to the end."""
+
+    by: tuple[str, ...]
+    end: int | None = None
 
 
 class Link(NamedTuple):
@@ -49,6 +61,20 @@ def compact(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
+def in_shares(name: str, text: str, shares: Iterable[Share]) -> dict[str, Written]:
+    parts: dict[str, Written] = {}
+    start: int | None = 0
+    for by, end in shares:
+        if part := text[start:end]:
+            parts[f"+{len(parts)}.{name}" if parts else name] = Written(part, by)
+        start = end
+    return parts
+
+
+def whole_name(part: str) -> str:
+    return _CONTINUED.sub("", part) if part.startswith("+") else part
+
+
 def seal(facts: Mapping[str, object], texts: Mapping[str, Written]) -> Link:
     """Hash facts, which include `seq` and `prev`, together with their texts' digests."""
     salted, digests = {}, {}
@@ -66,17 +92,15 @@ def unseal(link: Sealed) -> Entry:
     return Entry.model_validate(opened(link))
 
 
-def authors(link: Sealed, *names: str) -> list[str]:
-    """List whose words are in some of a link's texts."""
-    digests = json.loads(link.facts)["texts"]
-    return sorted({who for name in names if name in digests for who in digests[name]["by"]})
-
-
 def opened(link: Sealed) -> dict[str, Any]:
     """Give the fields of a link's entry."""
     facts: dict[str, Any] = json.loads(link.facts)
     kept = json.loads(link.texts)
-    texts = {name: kept[name]["text"] if name in kept else ERASED for name in facts.pop("texts")}
+    texts: dict[str, str] = {}
+    for part in facts.pop("texts"):
+        before = texts.get(name := whole_name(part), "")
+        text = kept[part]["text"] if part in kept else "" if before.endswith(ERASED) else ERASED
+        texts[name] = before + text
 
     def family(prefix: str) -> dict[str, str]:
         names = [name for name in texts if name.startswith(f"{prefix}.")]

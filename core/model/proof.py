@@ -47,7 +47,8 @@ class _Checker:
         self.awaited = None if head == chain.GENESIS else head
         self.fault: Fault | None = None
         # The first entry that lacks a text by these authors, until the erasure of one is read.
-        self.unexplained: dict[frozenset[str], int] = {}
+        # A quotation goes by its entry's number, which an erasure must list.
+        self.unexplained: dict[frozenset[str | int], int] = {}
 
     def take(self, entry: Read) -> None:
         self.count += 1
@@ -74,7 +75,8 @@ class _Checker:
         if chain.digest(link.facts) != link.hash:
             return Fault(here, "was changed: its facts do not match its hash")
         if facts["kind"] == "erasure":
-            for authors in [one for one in self.unexplained if facts["erased"] in one]:
+            covered = {facts["erased"], *facts.get("quoted_in", ())}
+            for authors in [one for one in self.unexplained if one & covered]:
                 del self.unexplained[authors]
         if self.fault == (facts["seq"], "was removed"):
             self.fault = Fault(facts["seq"], f"was moved: it stands in place {here}")
@@ -93,7 +95,8 @@ class _Checker:
     def _changed_text(self, digests: dict[str, Any], texts: dict[str, Any]) -> str | None:
         for name in digests.keys() - texts.keys():
             self.erased += 1
-            self.unexplained.setdefault(frozenset(digests[name]["by"]), self.count)
+            authors = (self.count if by == chain.QUOTED else by for by in digests[name]["by"])
+            self.unexplained.setdefault(frozenset(authors), self.count)
         for name, kept in texts.items():
             # A salt of another length could take characters from the start of its text.
             is_whole = len(kept["salt"]) == chain.SALT_LENGTH and name in digests

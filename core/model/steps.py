@@ -12,13 +12,14 @@ step. A run waits for exactly one thing, and the next event follows from which i
 later release: add fields with defaults, and raise `version` only with an `upgrade`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol
 
 from core.model.base import Value
 from core.model.cards import Card, File
+from core.model.chain import Share
 from core.model.checkpoints import Answer, Ask, Status
 from core.model.entries import Entry
 from core.model.events import Turn
@@ -56,6 +57,9 @@ class Scene(Protocol):
 
     def turns(self, most: int = 200) -> Sequence[Turn]:
         """Give the topic's latest turns, oldest first, with any history read for context."""
+
+    def proposals(self) -> Sequence[Turn]:
+        """Give those of the latest turns that put an option forward."""
 
     def design(self) -> File | None:
         """Give the latest design finished in this topic."""
@@ -192,6 +196,9 @@ class Record:
     document: File | None = None
     # Everyone whose words are in the title, choice, reason or document, so that they can be erased.
     authors: tuple[Person, ...] = ()
+    # Where it is known whose words are which: for title, choice, reason, alternative, document
+    # and dissent.PERSON. Any other text is erased whole with any of its authors, or the owner.
+    shares: Mapping[str, Sequence[Share]] = field(default_factory=dict)
     # In place of the person who answered, as for a binding vote.
     decided_by: tuple[Person, ...] = ()
     supersedes: int | None = None

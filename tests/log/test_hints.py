@@ -68,7 +68,7 @@ def test_a_reopened_named_checkpoint_meets_no_prerequisite(room):
     assert room.read(prerequisites.check, "builder").approved
     assert hinted(room, "Why do we store invoices in the ledger?")
     room.tap("ben", "Reopen")
-    assert "Who may: ana" in room.told
+    assert "Who may: slack:ana" in room.told
     assert room.read(prerequisites.check, "builder").approved
 
     room.tap("ana", "Reopen")

@@ -5,8 +5,9 @@ that may show the person's words is blanked whole.
 """
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
@@ -22,9 +23,9 @@ from core.model.chain import Written
 from core.model.errors import ConflictError, NotFoundError
 from core.store import fulltext
 from core.store.batches import batches
-from core.store.tables import LogEntry, Run, StoredMessage, Topic
+from core.store.tables import LogEntry, Post, Run, StoredMessage, Topic
 
-e, m, r, t = LogEntry.columns(), StoredMessage.columns(), Run.columns(), Topic.columns()
+e, m, p, r, t = (table.columns() for table in (LogEntry, StoredMessage, Post, Run, Topic))
 
 
 class Erased(NamedTuple):
@@ -47,10 +48,10 @@ class Erased(NamedTuple):
 
 def erase(tx: Tx, person: str, *, stop: bool = False) -> Erased:
     """With `stop`, end what is still open and holds their words, rather than refuse."""
-    erased = _erase(tx, person, stop)
+    erased = _erase(tx, traces := Traces(person, _spoken_in(tx, person)), stop)
     facts = {"kind": "erasure", "listed": True, "channel": "", "status": "answered"}
     texts = {"title": Written(f"Erased the text of {person}"), "choice": Written(f"From {erased}")}
-    log.extend_chain(tx, facts | {"erased": person}, texts)
+    log.extend_chain(tx, facts | {"erased": person, "quoted_in": traces.quoted_in}, texts)
     fulltext.compact(tx)
     return erased
 
@@ -62,18 +63,24 @@ class _UndoError(Exception):
 def rehearse(tx: Tx, person: str, *, stop: bool = False) -> Erased:
     """Say what `erase` would do, by doing it and taking it back."""
     with suppress(_UndoError), tx.savepoint():
-        erased = _erase(tx, person, stop)
+        erased = _erase(tx, Traces(person, _spoken_in(tx, person)), stop)
         raise _UndoError
     return erased
 
 
-def _erase(tx: Tx, person: str, stop: bool) -> Erased:
-    traces = Traces(person, spoken_in=_spoken_in(tx, person))
+def _erase(tx: Tx, traces: Traces, stop: bool) -> Erased:
+    person = traces.person
+    _trace(tx, traces)
     stopped = _end_runs(tx, traces, stop)
-    entries = _from_log(tx, traces)
+    # Stopping them logs their last words.
+    _trace(tx, traces)
     owned = set(tx.connection.scalars(select(r.topic_id).where(r.owner == person)))
     sessions = set(tx.connection.scalars(select(r.topic_id).where(r.role == "session")))
-    traces.sessions = sessions & (traces.spoken_in | traces.logged_in | owned)
+    # Someone who only filled in a form has no message, but the draft credits them.
+    drafts = select(p.topic_id).where(p.card.contains(f"<!-- {person} -->", autoescape=True))
+    credited = set(tx.connection.scalars(drafts))
+    traces.sessions = sessions & (traces.spoken_in | traces.logged_in | owned | credited)
+    entries = _from_log(tx, traces)
     tracks = designs.from_tracks(tx, traces, sessions & owned)
     cards = copies.from_cards(tx, traces, sessions)
     erased = Erased(entries, copies.from_the_rest(tx, traces), cards, tracks, stopped)
@@ -96,7 +103,7 @@ def _end_runs(tx: Tx, traces: Traces, stop: bool) -> int:
     involved = []
     for run in tx.all(Run, r.status == "waiting", order=r.topic_id):
         holds = (
-            one.owner == traces.person or traces.names(one.state) for one in runs.lineage(tx, run)
+            one.owner == traces.person or traces.held_in(one.state) for one in runs.lineage(tx, run)
         )
         if any(holds) or (run.role != "aside" and run.topic_id in traces.spoken_in):
             involved.append(run)
@@ -114,24 +121,44 @@ def _end_runs(tx: Tx, traces: Traces, stop: bool) -> int:
     return len(in_use)
 
 
+def _trace(tx: Tx, traces: Traces) -> None:
+    """Learn from the log how their words look where they are repeated."""
+    for row, texts, theirs in _written_by(tx, traces.person):
+        entry = chain.unseal(row)
+        if name := texts.get(f"name.{traces.person}"):
+            traces.labels.add(name["text"])
+        if row.topic_id:
+            traces.logged_in.add(row.topic_id)
+        if not row.listed:
+            continue
+        traces.cited |= {entry.link, cut(entry.title, LISTED_TITLE)} - {"", chain.ERASED}
+        if entry.link and not theirs.isdisjoint(("title", "choice")):
+            traces.sources.add(entry.link)
+        quotable = {"design": "title", "audit": "reason"}.get(row.kind)
+        if quotable in theirs:
+            traces.add_ending(texts[quotable]["text"])
+
+
 def _from_log(tx: Tx, traces: Traces) -> int:
-    count = 0
-    mentions = e.facts.contains(chain.compact(traces.person), autoescape=True)
-    for rows in batches(tx, LogEntry, mentions):
+    changed = set()
+    for author in (traces.person, chain.QUOTED):
+        for row, texts, gone in _written_by(tx, author):
+            if author == chain.QUOTED:
+                if row.kind not in ("menu", "sheet") or row.topic_id not in traces.sessions:
+                    gone = {name for name in gone if traces.is_quoted_by(texts[name]["text"])}
+                traces.quoted_in += [row.seq] if gone else []
+            if gone:
+                changed.add(row.seq)
+                kept = {name: text for name, text in texts.items() if name not in gone}
+                fulltext.remove(tx, row.seq)
+                indexing.add(tx, tx.set(LogEntry, row.seq, texts=chain.compact(kept)))
+    return len(changed)
+
+
+def _written_by(tx: Tx, author: str) -> Iterator[tuple[LogEntry, dict[str, Any], set[str]]]:
+    """Give each entry that still has an author's words, its texts, and the names of theirs."""
+    for rows in batches(tx, LogEntry, e.facts.contains(chain.compact(author), autoescape=True)):
         for row in rows:
-            facts, texts = json.loads(row.facts), json.loads(row.texts)
-            theirs = [name for name in texts if traces.person in facts["texts"][name]["by"]]
-            if not theirs:
-                continue
-            count += 1
-            if name := texts.get(f"name.{traces.person}"):
-                traces.labels.add(name["text"])
-            if row.topic_id:
-                traces.logged_in.add(row.topic_id)
-            if row.listed and "title" in texts:
-                traces.cited |= {facts.get("link", ""), cut(texts["title"]["text"], LISTED_TITLE)}
-            kept = {name: text for name, text in texts.items() if name not in theirs}
-            fulltext.remove(tx, row.seq)
-            indexing.add(tx, tx.set(LogEntry, row.seq, texts=chain.compact(kept)))
-    traces.cited.discard("")
-    return count
+            digests, texts = json.loads(row.facts)["texts"], json.loads(row.texts)
+            if theirs := {name for name in texts if author in digests[name]["by"]}:
+                yield row, texts, theirs

@@ -41,11 +41,14 @@ def from_cards(tx: Tx, traces: Traces, sessions: set[int]) -> int:
             count += _from_checkpoint(tx, checkpoint, traces.person, blank)
     for post in _each(tx, Post, Post.columns().card.is_not(None)):
         assert post.card
-        if shows_them(post, json.loads(post.card)):
-            card = _blanked(Card.model_validate_json(post.card), traces)
-            if (stored := card.model_dump_json(exclude_defaults=True)) != post.card:
-                tx.set(Post, post.id, card=stored)
-                count += 1
+        card = before = Card.model_validate_json(post.card)
+        if card.file:
+            card = card.but(file=card.file.but(text=traces.unquoted(card.file.text)))
+        if shows_them(post, card.model_dump(mode="json")):
+            card = _blanked(card, traces)
+        if card != before:
+            tx.set(Post, post.id, card=card.model_dump_json(exclude_defaults=True))
+            count += 1
     tx.changes.add(changes.CHAT)
     return count
 
@@ -55,9 +58,13 @@ def from_the_rest(tx: Tx, traces: Traces) -> int:
     person, r, m = traces.person, Run.columns(), StoredMessage.columns()
     for run in _each(tx, Run, r.outcome.is_not(None), r.outcome != "{}"):
         assert run.outcome
-        outcome = json.loads(run.outcome)
+        outcome = before = json.loads(run.outcome)
+        if isinstance(outcome.get("document"), str):
+            outcome = outcome | {"document": traces.unquoted(outcome["document"])}
         if run.topic_id in traces.sessions or traces.shown_in(outcome):
-            tx.set(Run, run.id, outcome=compact(_wordless(outcome)))
+            outcome = _wordless(outcome)
+        if outcome != before:
+            tx.set(Run, run.id, outcome=compact(outcome))
     tx.update(Run, r.owner == person, owner_name="")
     tx.update(Checkpoint, Checkpoint.columns().owner == person, owner_name="", result=None)
     tx.update(Member, Member.columns().id == person, name=ERASED)
@@ -72,6 +79,7 @@ def from_the_rest(tx: Tx, traces: Traces) -> int:
 def _from_checkpoint(tx: Tx, stale: Checkpoint, person: str, blank: bool) -> bool:
     checkpoint = tx.one(Checkpoint, stale.id, lock=True)
     ask = Ask.model_validate(_nameless(json.loads(checkpoint.ask), person))
+    labels: set[str] = set()
     if blank:
         # The options of a named checkpoint come from the settings, and a prompt's are the bot's.
         is_fixed = bool(checkpoint.name) or ask.kind == "prompt"
@@ -84,10 +92,14 @@ def _from_checkpoint(tx: Tx, stale: Checkpoint, person: str, blank: bool) -> boo
             )
             for one in ask.options
         )
+        labels = {one.key for one in options if one.label == ERASED}
         ask = ask.but(card=Card(title=ERASED), options=options)
     answers = [
         one.but(by=one.by.but(name=""), words=ERASED, reason=one.reason and ERASED)
         if one.by and one.by.id == person
+        # A button's words are its label.
+        else one.but(words=ERASED)
+        if one.option in labels and one.via == "button"
         else one
         for one in records.answers_of(checkpoint)
     ]

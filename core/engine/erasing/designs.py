@@ -41,6 +41,10 @@ def from_tracks(tx: Tx, traces: Traces, started: set[int]) -> int:
         subject = track.topic_id in started or track.title in traces.quoted or _opens(files, traces)
         if subject or any(traces.names(file.text) for file in files):
             count += _from_track(tx, track, files, traces, subject)
+        elif citing := [file for file in files if traces.unquoted(file.text) != file.text]:
+            for file in citing:
+                tx.set(TrackDocument, file.id, text=traces.unquoted(file.text))
+            count += 1
     return count
 
 

@@ -8,10 +8,12 @@ from core.flows.design import document
 from core.flows.design.choice import decision
 from core.flows.design.edition import changed_fields, edition
 from core.flows.design.session import Session
+from core.flows.design.shares import shares_of
 from core.flows.design.validation import listed
 from core.flows.design.writing import Design
 from core.flows.tracks import task_list
 from core.model.cards import Card, File, Text, bold, code, cut, note
+from core.model.chain import Share
 from core.model.checkpoints import Ask, Option
 from core.model.personas import PHASES
 from core.model.steps import (
@@ -161,6 +163,7 @@ class Branch(State):
             alternatives=tuple(endings.values()),
             document=self._file(DESIGN),
             authors=design.authors(),
+            shares=shares_of(design, self.text, None) | {"alternative": (Share(()),)},
             supersedes=replaced,
         )
 

@@ -13,7 +13,7 @@ from core.model.personas import PHASES, Phase
 DISCUSSION = "Discussion"
 BY_MODEL = " (asked by the model)"
 # The comment says whose words they are, for a branch's credits and for erasing them on request.
-_CREDIT = re.compile(
+CREDIT = re.compile(
     r"^\*— (?:(?P<source>[\w ]+), \*\*accepted\*\* by )?(?P<name>.*)\*"
     r"(?: \(\[message\]\((?P<link>\S*)\)\))? <!-- (?P<id>\S+) -->$",
     re.MULTILINE,
@@ -81,7 +81,7 @@ def _credit(passage: Passage) -> str:
 
 def _passages(written: str) -> Iterator[Passage]:
     start = 0
-    for credit in _CREDIT.finditer(written):
+    for credit in CREDIT.finditer(written):
         yield Passage(
             text=unblock(written[start : credit.start()]),
             by=Person(id=credit["id"], name=uninline(credit["name"])),

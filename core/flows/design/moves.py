@@ -7,6 +7,7 @@ from core.flows import party
 from core.flows.design import buttons, cards, document, model, research
 from core.flows.design.choice import decision, final_choice
 from core.flows.design.phases import FIELDS
+from core.flows.design.shares import shares_of
 from core.flows.design.sitting import Sitting
 from core.flows.design.writing import Design, Probe
 from core.flows.keywords import words
@@ -140,7 +141,7 @@ def debate(sitting: Sitting, scene: Scene, answer: party.PartyDebate | None) -> 
     return _put(sitting.but(remark=""), scene, buttons.PARTY.label, probes)
 
 
-def conclude(sitting: Sitting, event: Answered) -> Step:
+def conclude(sitting: Sitting, event: Answered, scene: Scene) -> Step:
     design = sitting.design
     text = written(sitting, sitting.audited().section(sitting.overruling))
     file = File(name=DESIGN, text=text)
@@ -156,6 +157,7 @@ def conclude(sitting: Sitting, event: Answered) -> Step:
         alternatives=alternatives,
         document=file,
         authors=design.authors(),
+        shares=shares_of(design, text, scene.owner),
     )
     card = Card(
         tone="good",

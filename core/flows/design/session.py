@@ -72,7 +72,7 @@ class Session(Sitting):
 def _start(sitting: Sitting, scene: Scene) -> Step:
     if sitting.track is not None:
         return _begin(moves.recall(sitting, scene, sitting.design.subject), scene)
-    sitting = contributions.seed(sitting, scene.turns())
+    sitting = contributions.seed(sitting, scene.turns(), scene.proposals())
     about = f"{sitting.design.subject}\n{sitting.design.text(*sitting.design.written)}"
     sitting = moves.recall(sitting, scene, about)
     if scene.settings.docs and words(about):
@@ -155,7 +155,7 @@ def _answered(sitting: Sitting, event: Answered, scene: Scene) -> Step:
             stale = {phase: why for phase, why in sitting.stale.items() if phase != sitting.phase}
             sitting = sitting.but(stale=stale, party_summary="")
             if sitting.phase == "DELIVER":
-                return moves.after(last_look, moves.conclude(sitting, event))
+                return moves.after(last_look, moves.conclude(sitting, event, scene))
             return moves.after(last_look, moves.enter(sitting, scene, PHASES[place + 1]))
         case buttons.OVERRULE.key:
             step = _overrule(sitting, event, scene)

@@ -1,10 +1,12 @@
 """A vote: one ballot each, hidden until it closes, then the result or the owner's call."""
 
 from collections import Counter
+from itertools import accumulate
 from typing import ClassVar
 
 from core.model.base import Value, counted
 from core.model.cards import Card, Field, Form, Input, Text, bold, cut, joined, named, note, ping
+from core.model.chain import Share
 from core.model.checkpoints import REASON, Ask, Option
 from core.model.errors import RefusedError
 from core.model.people import Person
@@ -154,17 +156,16 @@ class Vote(State):
         how = "Binding vote" if by_ballot else "The owner’s call after a vote"
         winning = [ballot for ballot in self.ballots if ballot.choice == winner]
         reasons = [ballot for ballot in winning if ballot.reason][:10]
+        lines = [
+            f"{how}. {self._counts()}",
+            *(f"\n{one.by.label}: {one.reason}" for one in reasons),
+        ]
         record = Record(
             kind="vote",
             title=self.question,
             answered=event,
             choice=self.options[winner],
-            reason="\n".join(
-                [
-                    f"{how}. {self._counts()}",
-                    *(f"{ballot.by.label}: {ballot.reason}" for ballot in reasons),
-                ]
-            ),
+            reason="".join(lines),
             alternatives=self.options[:winner] + self.options[winner + 1 :],
             dissent=tuple(
                 (ballot.by, ": ".join(filter(None, (self.options[ballot.choice], ballot.reason))))
@@ -172,6 +173,7 @@ class Vote(State):
                 if ballot.choice != winner
             ),
             authors=(*filter(None, [scene.owner]), *(ballot.by for ballot in reasons)),
+            shares=self._shares(scene.owner, lines, reasons),
             decided_by=tuple(ballot.by for ballot in winning) if by_ballot else (),
         )
         if not by_ballot:
@@ -180,6 +182,19 @@ class Vote(State):
         # Nobody notices an edit to a card that is a day old.
         news = Card(tone="good", title=self.question, body=decided, notes=((self._counts(),),))
         return Step(self, Done(), [Conclude(self._results().but(body=decided)), Say(news), record])
+
+    def _shares(
+        self, owner: Person | None, lines: list[str], reasons: list[Ballot]
+    ) -> dict[str, list[Share]]:
+        """The question and the options are the owner's words. Each reason is its voter's."""
+        asker = (owner.id,) if owner else ()
+        authors = [asker, *((ballot.by.id,) for ballot in reasons)]
+        shares = {name: [Share(asker)] for name in ("title", "choice", "alternative")}
+        shares["reason"] = list(map(Share, authors, accumulate(map(len, lines))))
+        for ballot in self.ballots:
+            label = Share((*asker, ballot.by.id), len(self.options[ballot.choice]))
+            shares[f"dissent.{ballot.by.id}"] = [label, Share((ballot.by.id,))]
+        return shares
 
     def _tally(self) -> Counter[int]:
         return Counter(ballot.choice for ballot in self.ballots)

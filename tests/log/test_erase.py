@@ -1,0 +1,257 @@
+"""Erasing one person's words: none is left, the others' stay, and the chain verifies.
+
+Whatever a person writes here has a word of their own in it, which nothing else could produce.
+"""
+
+import json
+import re
+
+import pytest
+import sqlalchemy
+
+from core.engine import auditing, chat, prerequisites
+from core.store.tables import LogEntry
+from tests.design.team import ANSWERS, all_tracks, rework
+from tests.log.deciding import elsewhere, found, gate, hinted, titles, vote
+
+MARKS = {"ana": "qwanak", "ben": "qwbenk", "cy": "qwcyk"}
+ANA, BEN, CY = MARKS.values()
+
+
+def everything(room):
+    """Every row of every table, the search index included."""
+    with room.engine.database.read() as connection:
+        for table in sqlalchemy.inspect(connection).get_table_names():
+            for row in connection.exec_driver_sql(f'SELECT * FROM "{table}"'):
+                yield f"{table}: {tuple(row)}"
+
+
+def copies(room, mark):
+    near = rf".{{0,100}}{mark}.{{0,40}}"
+    rows = (row for row in everything(room) if mark in row.lower())
+    return [(row.partition(":")[0], re.search(near, row, re.IGNORECASE)[0]) for row in rows]
+
+
+def marked(phase, mark):
+    return {field: text.replace(" ", f" {mark} ", 1) for field, text in ANSWERS[phase].items()}
+
+
+def design(room, subject, *writers):
+    """The first writer starts it, and they take the phases in turn."""
+    elsewhere(room)
+    room.say(writers[0], f"@bot ds {subject}")
+    for phase, who in zip(ANSWERS, writers * 4, strict=False):
+        room.tap(who, "Fill in", **marked(phase, MARKS[who]))
+        if "Finish phase" in room.buttons:
+            room.tap(writers[0], "Finish phase")
+        room.tap(writers[0], "Continue")
+    assert room.log()[-1].kind == "design"
+    return room.log()[-1].seq
+
+
+def gates(room):
+    elsewhere(room)
+    room.say("ana", f"@bot ask Retire the {ANA} importer? @ben @cy")
+    room.say("cy", f"It still has {CY} users")
+    room.say("ben", "defer: " + BEN)
+    room.say("ben", f"reject: too {BEN} soon")
+    owned = room.token("agent", owner="slack:ana")
+    room.ask(f"Which {ANA}?", options=[f"{ANA} red", "blue"], details=ANA, caller=owned)
+    room.tap("ben", f"{ANA} red")
+
+
+def votes(room):
+    elsewhere(room)
+    room.say("ana", f"@bot decide binding Checkout layout {ANA}: tabs {ANA} | wizard {ANA}")
+    for who, choice in (("ana", "tabs"), ("ben", "tabs"), ("cy", "wizard")):
+        room.tap(who, f"{choice} {ANA}")
+        room.say(who, f"because: it is {MARKS[who]}")
+    room.tap("ana", "Close vote")
+    assert hinted(room, "Should we switch the checkout layout to a wizard?", "dee")
+    room.tap("dee", "Reopen")
+    room.say("dee", "@bot log checkout")
+
+
+def designs(room):
+    design(room, f"Address {ANA} step", "ana", "ben")
+    room.say("ana", "@bot cn")
+    elsewhere(room)
+    room.say("ben", "@bot ci 1")
+    room.say("cy", "@bot branch")
+    rework(room, "cy", Design=f"The {CY} browser fills it in")
+    room.say("cy", "m1")
+    assert room.log()[-1].kind == "merge"
+    room.say("dee", "@bot tracks")
+
+
+def research(room):
+    design(room, f"Address {ANA} step", "ana", "ben")
+    room.say("ana", "@bot cn")
+    later = design(room, "Address step abroad", "cy")
+    room.say("cy", "@bot cn")
+    assert ANA in found(room, later).document.text
+
+
+def unfinished(room):
+    elsewhere(room)
+    room.say("ana", f"@bot ds Rent {ANA}")
+    room.say("ben", f"The {BEN} rent has doubled")
+    room.tap("cy", "Fill in", **marked("Discover", CY))
+    elsewhere(room)
+    room.say("ana", "@bot ds")
+    room.tap("cy", "Fill in", **marked("Discover", CY))
+    room.tap("ana", "Continue")
+    elsewhere(room)
+    room.say("ana", f"@bot decide Lunch {ANA}: soup | pie")
+    room.tap("ben", "pie")
+    room.say("ben", f"because: {BEN}")
+    elsewhere(room)
+    room.say("ana", f"@bot ask Ship {ANA}?")
+    room.say("cy", f"defer: {CY}")
+
+
+def examined(room):
+    elsewhere(room)
+    room.say("ben", f"Plan: we always {BEN} retry. TODO: decide the {BEN} limit.")
+    room.say("ana", "@bot verify", files={"plan.md": f"# {ANA}\n\nTODO: {ANA} it.".encode()})
+    elsewhere(room)
+    room.say("cy", f"What if we {CY} used tabs instead?")
+    room.say("cy", "@bot checkpoint")
+
+
+@pytest.mark.parametrize("story", [gates, votes, designs, research, unfinished, examined])
+def test_no_copy_is_left_in_any_table(room, uncircle, story):
+    story(room)
+    # Erasing one can take with it what would have been left of the next.
+    for who in ("ana", "ben", "cy") if story in (designs, research) else ("cy", "ana", "ben"):
+        assert copies(room, MARKS[who]), who
+        assert uncircle(f"log erase slack:{who} --stop")[0] == 0
+        assert copies(room, MARKS[who]) == [], who
+        assert room.read(auditing.verify).fault is None
+
+
+@pytest.mark.parametrize("who", MARKS)
+def test_no_copy_is_left_in_sqlite_s_files_or_in_a_new_export(lite, uncircle, who):
+    for story in (gates, votes, designs, unfinished):
+        story(lite)
+    forms = [f"log export --format {form} --to out" for form in ("madr", "csv", "yaml", "jsonl")]
+
+    def files_with_it():
+        assert [uncircle(line)[0] for line in forms] == [0] * 4
+        files = [file for file in lite.home.rglob("*") if file.is_file()]
+        return [f.name for f in files if MARKS[who].encode() in f.name.encode() + f.read_bytes()]
+
+    assert "log.jsonl" in files_with_it()
+    assert uncircle(f"log erase slack:{who} --stop")[0] == 0
+    assert copies(lite, MARKS[who]) == []
+    assert files_with_it() == []
+    assert uncircle("log verify out")[0] == 0
+
+
+def test_it_leaves_a_trace_and_every_hash(room, uncircle):
+    seq = gate(room, "Ship it?", f"reject: {BEN}", who="ben")
+    head = room.read(auditing.verify).head
+    code, out, _ = uncircle("log erase slack:ben")
+    assert (code, "from 1 of the log's entries, 1 message" in out) == (0, True)
+
+    entry, trace = room.log()
+    assert (entry.title, entry.status, entry.hash) == ("Ship it?", "rejected", head)
+    assert (entry.reason, entry.response) == ("[erased]", "[erased]")
+    assert (entry.seq, entry.decided_by) == (seq, ["slack:ben"])
+    assert (trace.title, trace.erased) == ("Erased the text of slack:ben", "slack:ben")
+    assert "3 of their texts erased on request" in uncircle(f"log verify --head {head}")[1]
+    assert (titles(room, words=BEN), titles(room, words="ship")) == ([], ["Ship it?"])
+    room.slash("ana", "log")
+    assert ("[erased]" in room.told, "Erased the text" in room.told) == (True, False)
+
+
+def test_the_others_keep_their_words_in_a_vote(lite, uncircle):
+    votes(lite)
+    uncircle("log erase slack:ben")
+    entry = lite.log()[0]
+    assert (entry.title, entry.choice) == (f"Checkout layout {ANA}", f"tabs {ANA}")
+    assert entry.reason.endswith(f"\nana: it is {ANA}[erased]")
+    assert entry.dissent[0].words == f"wizard {ANA}: it is {CY}"
+    uncircle("log erase slack:ana")
+    assert lite.log()[0].dissent[0].words == f"[erased]: it is {CY}"
+
+
+def test_the_others_keep_their_words_in_a_design(lite, uncircle):
+    seq = design(lite, "Address step", "ana", "ben")
+    before = found(lite, seq)
+    assert before.document.text == lite.files["design.md"]
+    uncircle("log erase slack:ben")
+    after = found(lite, seq)
+    assert (after.title, after.choice, after.reason) == (before.title, before.choice, before.reason)
+    assert after.document.text.count(ANA) == before.document.text.count(ANA) > 5
+    assert "### Goal\n\n[erased]\n\n### Success" in after.document.text
+    assert titles(lite, words=f"{ANA} labels") == ["Address step"]
+
+
+def test_a_design_that_cites_theirs_loses_only_the_citation(lite, uncircle):
+    research(lite)
+    seq, tasks = lite.log()[-1].seq, all_tracks(lite)[1].tasks
+    before = found(lite, seq).document.text.splitlines()
+    uncircle("log erase slack:ana")
+    after = found(lite, seq).document.text.splitlines()
+    assert [line for line in after if line != "[erased]"] == [
+        one for one in before if ANA not in one
+    ]
+    assert all_tracks(lite)[1].tasks == tasks
+
+
+def test_a_citation_cannot_be_dropped_under_cover_of_another_erasure(lite, uncircle):
+    research(lite)
+    row = lite.read(lambda tx: tx.one(LogEntry, lite.log()[-1].seq))
+    kept = {name: one for name, one in json.loads(row.texts).items() if ANA not in one["text"]}
+    lite.write(lambda tx: tx.set(LogEntry, row.seq, texts=json.dumps(kept)))
+    gate(lite, "Ship it?", who="dee")
+    uncircle("log erase slack:dee")
+    assert lite.read(auditing.verify).fault.seq == row.seq
+
+
+def test_an_open_hint_or_session_that_found_their_decision_does_not_bring_it_back(lite, uncircle):
+    vote(lite, f"Checkout layout: {ANA} | wizard", ANA)
+    assert hinted(lite, "Should we switch the checkout layout to a wizard?", "dee")
+    elsewhere(lite)
+    lite.say("dee", "@bot ds Checkout layout on tablets")
+    assert uncircle("log erase slack:ana --stop")[0] == 0
+    assert copies(lite, ANA) == []
+
+
+def test_the_built_in_chat_forgets_their_name(lite, uncircle):
+    lite.channel = "web:general"
+    lite.write(chat.ensure_general)
+    lite.thread = ""
+    author = lite.person("ben").but(name=f"Ben {BEN}")
+    lite.say("ben", "@bot ask Ship it?", author=author)
+    lite.tap("ana", "Approve")
+    assert uncircle("log erase web:ben")[0] == 0
+    assert copies(lite, BEN) == []
+
+
+def test_what_is_open_is_cancelled_only_when_told(lite, uncircle):
+    unfinished(lite)
+    before = list(everything(lite))
+    code, _, remarks = uncircle("log erase slack:ben")
+    assert (code, "add --stop" in remarks) == (1, True)
+    code, out, _ = uncircle("log erase slack:ben --stop --dry-run")
+    assert (code, "stopping 2 open runs" in out) == (0, True)
+    assert list(everything(lite)) == before
+
+
+def test_a_mistyped_person_changes_nothing(lite, uncircle):
+    gate(lite, "Ship it?", f"approve: {BEN}", who="ben")
+    before = list(everything(lite))
+    for person, expected in (("slack:be", 1), ("slack:b_n", 1), ("ben", 2), ("''", 2)):
+        assert uncircle(f"log erase {person}")[0] == expected, person
+    assert list(everything(lite)) == before
+
+
+def test_a_prerequisite_that_they_passed_stays_passed(lite, uncircle):
+    lite.configure('[checkpoints.plan]\noptions = ["Go", "Wait"]\npassing = ["Go"]')
+    elsewhere(lite)
+    gate(lite, "Plan?", "go", who="ben", name="plan", caller=lite.token("a", owner="slack:ana"))
+    for who in ("ben", "ana"):
+        assert uncircle(f"log erase slack:{who}")[0] == 0
+    assert lite.read(prerequisites.missing, ["plan"], None) == []
