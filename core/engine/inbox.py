@@ -43,6 +43,7 @@ def receive(tx: Tx, event: Event, known: Known | None = None) -> Reply:
             messages.edit(tx, event)
             return Reply()
         case Deletion():
+            outbox.deleted(tx, event.channel, event.id)
             messages.delete(tx, event)
             return Reply()
     return Reply(note=shortened(reply.note)) if reply.note else reply
@@ -56,6 +57,7 @@ def _message(tx: Tx, message: Message) -> Reply:
     channel = tx.get(Channel, message.channel)
     is_bot = message.author.is_bot
     typed = None if is_bot else command_in(message.text, addressed=message.addressed)
+    early = not is_bot and replies.may_be_early(tx, message)
     # A Discord reply to a card belongs with that card.
     replied = posts.at(tx, message.channel, message.reply_to)
     here = topics.locked(tx, replied.topic_id) if replied and not replied.direct else None
@@ -67,7 +69,7 @@ def _message(tx: Tx, message: Message) -> Reply:
     if is_bot and message.author.id not in tx.settings(message.channel).boundary_bots:
         return Reply()
     if not (invited or watched):
-        return Reply()
+        return replies.ask_again() if early else Reply()
 
     topic = here or topics.at(tx, message.channel, message.thread)
     if is_bot:
@@ -104,7 +106,9 @@ def _message(tx: Tx, message: Message) -> Reply:
     if row is None:
         return Reply()
     passive.hear(tx, topic, messages.as_turn(row), pace, watched=watched)
-    return replies.ask_for_a_tap() if hedged else tx.reply
+    if hedged:
+        return replies.ask_for_a_tap()
+    return replies.ask_again() if early else tx.reply
 
 
 def _undoable(tx: Tx, message: Message, act: Callable[[], Reply]) -> Reply:

@@ -2,6 +2,8 @@
 
 from decimal import Decimal, InvalidOperation
 
+from sqlalchemy import bindparam, literal_column, select
+
 from core.detect.answers import TypedAnswer, answer_in
 from core.engine import answers, checkpoints, display, posts, records, runs
 from core.engine.transaction import Tx
@@ -10,10 +12,18 @@ from core.model.cards import Card, Reply, Text, bold, cut, joined, note
 from core.model.events import Message
 from core.model.jobs import MODEL_JOB
 from core.model.people import traits_of
+from core.store.statements import Statement
 from core.store.tables import Checkpoint, Post, Topic
+from core.store.tables.runs import Rank
 
 Match = tuple[Checkpoint, TypedAnswer]
 p = Post.columns()
+_UNCONFIRMED = Statement(
+    select(p.checkpoint_id, Topic.columns().thread)
+    .join_from(Post.__table__, Topic.__table__, p.topic_id == Topic.columns().id)
+    .where(p.lane == bindparam("lane"), p.rank < literal_column(str(Rank.EDIT.value)))
+    .where(p.due_at.is_not(None), p.tried_at.is_not(None), p.checkpoint_id.is_not(None))
+)
 
 
 def within_reach(tx: Tx, message: Message, topic: Topic) -> list[Checkpoint]:
@@ -46,6 +56,29 @@ def answer(tx: Tx, message: Message, reach: list[Checkpoint], found: list[Match]
             note=note("That was sent before the card came. Tap its button if you mean it.")
         )
     return answers.typed(tx, message, checkpoint, typed)
+
+
+def may_be_early(tx: Tx, message: Message) -> bool:
+    """Tell whether it may answer a gate whose card is out, though we do not know where yet.
+
+    After a crash that lasts until the post's lease ends. Ask before finding the message's topic,
+    so that a receipt which another replica records meanwhile is seen by one or the other.
+    """
+    under = message.reply_to or message.thread
+    for post in tx.run(_UNCONFIRMED, lane=message.channel) if under else ():
+        is_near = post.thread == message.thread or (
+            post.thread is None and not posts.at(tx, message.channel, under)
+        )
+        checkpoint = tx.one(Checkpoint, post.checkpoint_id)
+        is_open_gate = checkpoint.kind == "gate" and not checkpoint.decided_at
+        if is_near and is_open_gate and matches(message, [checkpoint]):
+            return True
+    return False
+
+
+def ask_again() -> Reply:
+    words = "That did not count: I’m still catching up. Try again in a minute, or tap the button."
+    return Reply(note=note(words))
 
 
 def ask_for_a_tap() -> Reply:

@@ -157,3 +157,24 @@ def test_an_old_edit_that_may_have_landed_last_is_written_over(room, report):
     flush(room)
     report(room, stalled)
     assert take(room).parcel.card.buttons == ()
+
+
+@pytest.mark.parametrize("policy", ["watch = true", "watch = false"])
+@pytest.mark.parametrize("in_a_thread", [False, True])
+def test_an_answer_that_beats_the_receipt_is_not_dropped_in_silence(room, policy, in_a_thread):
+    room.configure(policy)
+    room.ask("Earlier")
+    arrive(room, earlier := take(room))
+    asked = room.ask(level="recommended", **{"thread": "7"} if in_a_thread else {})
+    room.thread = "7"
+    assert room.say("ana", "reject").note is None, "nobody can have seen the card yet"
+    sending = take(room)
+    room.thread = "7" if in_a_thread else f"9{sending.post}"
+    assert "did not count" in room.say("ana", "reject").note.as_text()
+    assert room.say("ana", "Which region?").note is None
+    room.say("ben", "approve", thread=f"9{earlier.post}")
+    assert room.say("cy", "approve", thread=f"9{earlier.post}").note is None
+    assert room.view(asked).status == "open"
+    arrive(room, sending)
+    room.say("ana", "reject: too risky")
+    assert room.view(asked).status == "rejected"
