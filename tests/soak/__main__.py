@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import secrets
 import shutil
 import sys
@@ -22,6 +23,7 @@ SHOWN = 10
 def main(
     checkpoints: int = 10_000,
     between_faults: Annotated[int, typer.Option(min=1, help="In checkpoints.")] = 40,
+    at_once: Annotated[int, typer.Option(min=1, help="Checkpoints under way.")] = 100,
     seed: Annotated[int | None, typer.Option(help="By default, a new one.")] = None,
 ):
     """Run three replicas through faults, and check what they leave."""
@@ -34,7 +36,7 @@ def main(
         if count % 250 == 0:
             typer.echo(f"{count:>8,} opened after {time.monotonic() - started:.0f} s")
 
-    sizes = {"checkpoints": checkpoints, "between_faults": between_faults}
+    sizes = {"checkpoints": checkpoints, "between_faults": between_faults, "at_once": at_once}
     evidence = asyncio.run(soak(folder, **sizes, seed=seed, progress=progress))
     typer.echo(f"{checkpoints:,} checkpoints in {time.monotonic() - started:.0f} s")
     for heading, counts in _tallies(evidence).items():
@@ -57,7 +59,8 @@ def _tallies(evidence):
     return {
         "Faults": evidence.faults,
         "Answers": [
-            "acknowledged" if attempt.acknowledged_at else "not acknowledged"
+            ("acknowledged" if attempt.acknowledged_at else "not acknowledged")
+            + (", and told to try again" if attempt.told_to_retry else "")
             for case in evidence.cases
             for attempt in case.attempts
         ],
@@ -66,7 +69,11 @@ def _tallies(evidence):
             for case in evidence.cases
             for one in evidence.stored.get(case.title, ())
         ],
-        "Errors in the replicas' logs": [one["error"] for one in records if "error" in one],
+        "Warnings and errors in the replicas' logs": [
+            re.sub(r"slack:\w+", "…", f"{one['message'][:110]} {one.get('error', '')}")
+            for one in records
+            if one["level"] != "info"
+        ],
     }
 
 

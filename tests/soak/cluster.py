@@ -10,6 +10,8 @@ from tests.ops.process import ExitedError, Server
 
 POLICY = "requests_per_minute = 1000000\n"
 START_SECONDS = 240
+# The one excuse for not starting.
+DATABASE_AWAY = ("uncircle: UNCIRCLE_DATABASE_URL:", "uncircle: The database cannot be reached")
 
 
 class Cluster:
@@ -59,10 +61,14 @@ class Cluster:
 
     async def _keep(self, replica):
         while True:
-            # It refuses to start while the database is away.
-            with suppress(ExitedError):
+            try:
                 await replica.start()
-                code = await replica.process.wait()
-                if replica.url:
-                    replica.url = None
-                    self.crashes.append(f"{replica.home.name} ended by itself, with code {code}")
+            except ExitedError as error:
+                last_words = str(error).strip().rpartition("\n")[2]
+                if not last_words.startswith(DATABASE_AWAY):
+                    self.crashes.append(f"{replica.home.name} did not start: {last_words[:300]}")
+                continue
+            code = await replica.process.wait()
+            if replica.url:
+                replica.url = None
+                self.crashes.append(f"{replica.home.name} ended by itself, with code {code}")

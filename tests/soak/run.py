@@ -21,12 +21,11 @@ from tests.soak.slack import CHANNELS, BusySlack
 from tests.soak.stories import PATIENCE, STORIES, HeadStart, Story, outcome_of
 
 REPLICAS = 3
-# Checkpoints that are under way at once, and the most that are opened in a second.
-AT_ONCE = 100
+# The most checkpoints that are opened in a second.
 RATE = 20
 
 
-async def soak(folder, *, checkpoints, between_faults, seed, progress=lambda _: None):
+async def soak(folder, *, checkpoints, between_faults, at_once, seed, progress=lambda _: None):
     rng = Random(seed)
     with Postgres(durable=True) as postgres:
         url = postgres.new_database()
@@ -53,7 +52,7 @@ async def soak(folder, *, checkpoints, between_faults, seed, progress=lambda _: 
                 for number in range(between_faults // 2, checkpoints, between_faults)
             }
             head_starts = defaultdict(HeadStart)
-            room = asyncio.Semaphore(AT_ONCE)
+            room = asyncio.Semaphore(at_once)
             async with asyncio.TaskGroup() as tasks:
                 for case in cases:
                     await room.acquire()
@@ -67,8 +66,9 @@ async def soak(folder, *, checkpoints, between_faults, seed, progress=lambda _: 
                     await asyncio.sleep(1 / RATE)
             slack.mend()
             await _drained(url)
-        for attempt in (attempt for case in cases for attempt in case.attempts):
-            attempt.told_to_retry = slack.told_to_retry(attempt)
+        for case in cases:
+            for attempt in case.attempts:
+                attempt.told_to_retry = slack.told_to_retry(attempt, case.channel)
         return Evidence(
             cases=cases,
             stored=_once(url, _stored),

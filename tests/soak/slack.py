@@ -44,10 +44,11 @@ class BusySlack(StandIn):
                     by_title[title[0]].append(Shown(channel, is_card, bool(read(message).buttons)))
         return dict(by_title)
 
-    def told_to_retry(self, attempt):
+    def told_to_retry(self, attempt, channel):
         return any(
             0 <= float(note["ts"]) - attempt.sent_at < 30 and "Try again" in note["text"]
             for note in self.ephemerals[attempt.person.removeprefix("slack:")]
+            if note["channel"] == channel
         )
 
     async def _call(self, request):

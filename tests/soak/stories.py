@@ -15,7 +15,8 @@ from tests.soak.slack import GUEST, MEMBERS
 
 # Several leases may run out, one after another, before a card arrives.
 PATIENCE = 240
-PAUSE = 3
+# Between a person's tries. It grows, or on a slow machine the tries would crowd each other out.
+FIRST_PAUSE, LONGEST_PAUSE = 2, 16
 OPTIONS = ["Left", "Right"]
 
 
@@ -139,10 +140,12 @@ class Story:
 
     async def until_decided(self, *answers, typed=False):
         self.step = "waiting for the outcome"
+        pause = FIRST_PAUSE
         while not self.decided.is_set():
             await asyncio.gather(*(self.answer(*one, typed) for one in answers))
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.decided.wait(), PAUSE)
+                await asyncio.wait_for(self.decided.wait(), pause)
+            pause = min(2 * pause, LONGEST_PAUSE)
 
     async def answer(self, who, label, typed=False):
         person, channel, user = f"slack:{who}", self.case.channel, User(self.slack, who)

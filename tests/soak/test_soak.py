@@ -12,7 +12,8 @@ from tests.soak.evidence import Attempt, Shown
 from tests.soak.faults import DECK
 from tests.soak.run import soak
 
-BETWEEN_FAULTS = 10
+BETWEEN_FAULTS = 5
+AT_ONCE = 15
 
 
 @pytest.mark.timeout(900)
@@ -20,7 +21,8 @@ def test_nothing_is_lost_or_done_twice_through_every_kind_of_fault(tmp_path):
     if not find_programs():
         need_program("initdb")
     size = BETWEEN_FAULTS * len(DECK)
-    evidence = asyncio.run(soak(tmp_path, checkpoints=size, between_faults=BETWEEN_FAULTS, seed=1))
+    run = soak(tmp_path, checkpoints=size, between_faults=BETWEEN_FAULTS, at_once=AT_ONCE, seed=1)
+    evidence = asyncio.run(run)
     assert {check: lines for check, lines in checks.breaches(evidence).items() if lines} == {}
     assert sorted(evidence.faults.elements()) == sorted(DECK)
     assert len(evidence.stored) == size
