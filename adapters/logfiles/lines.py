@@ -24,7 +24,8 @@ def write(tx: Tx, folder: Path) -> int:
     with replacing(folder / NAME) as file:
         for rows in batches(tx, LogEntry):
             for row in rows:
-                fields = chain.unseal(row).model_dump(mode="json")
+                with chain.reading(row.seq):
+                    fields = chain.unseal(row).model_dump(mode="json")
                 sealed = {"facts": row.facts, "texts": json.loads(row.texts)}
                 file.write(json.dumps(fields | sealed, separators=(",", ":")) + "\n")
             count += len(rows)
@@ -32,7 +33,10 @@ def write(tx: Tx, folder: Path) -> int:
 
 
 def verify(path: Path, head: str | None = None) -> Verdict:
-    return proof.check(_entries(path), head)
+    verdict = proof.check(_entries(path), head)
+    if not verdict.entries and not head:
+        raise RefusedError(f"{path} has no entries, so there is nothing to verify.")
+    return verdict
 
 
 def _entries(path: Path) -> Iterator[Read]:
@@ -55,7 +59,7 @@ def _entry(line: bytes) -> Read:
         return _UNREADABLE
     try:
         shown, sealed = Entry.model_validate(fields), chain.unseal(link)
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except chain.UNREADABLE:
         return Read(link, "one of its fields")
     if shown == sealed:
         return Read(link)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Search, export and verify the decision log, straight from the database.")
 
+# A table is printed only once all of it is laid out.
+ROWS_A_TABLE = 500
 Steps = Annotated[bool, typer.Option("--all", help="Include menu steps.")]
 Project = Annotated[str | None, typer.Option(help="Only this project's.")]
 
@@ -128,6 +130,8 @@ def verify(
         show_json({"ok": not fault, **verdict._asdict(), "fault": fault and fault._asdict()})
     elif fault:
         show(f"The log is broken. {fault}")
+        if auditing.IN_INDEX in fault.problem:
+            tell("The entry itself is whole. `log reindex` mends the index.")
     else:
         erased = f", with {verdict.erased:,} of their texts erased on request"
         show(f"The log is intact: {_entries(verdict.entries)}{erased if verdict.erased else ''}.")
@@ -194,10 +198,13 @@ def _show(entries: Iterable["Found"], as_json: bool, if_none: str) -> None:
             line = entry.model_dump_json(ensure_ascii=True)
             typer.echo(f"{',' if count else ''}\n{line}", nl=False)
         typer.echo("\n]")
-    elif rows := [_as_row(entry) for entry in entries]:
-        show_table(("#", "Time (UTC)", "Channel", "Question", "Outcome", "By"), rows)
-    else:
+        return
+    rest = map(_as_row, entries)
+    if not (rows := list(islice(rest, ROWS_A_TABLE))):
         tell(if_none)
+    while rows:
+        show_table(("#", "Time (UTC)", "Channel", "Question", "Outcome", "By"), rows)
+        rows = list(islice(rest, ROWS_A_TABLE))
 
 
 def _as_row(entry: "Found") -> tuple[str, ...]:

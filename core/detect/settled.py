@@ -8,21 +8,31 @@ LONGEST_SENTENCE = 300
 MOST_SENTENCES = 3
 
 _WE = any_of("we i they you")
-_CUES = any_of(
+_QUESTIONING = any_of(
     rf"""
-    (?:should|shall|could|can|must)(?:n?'t)?_(?:we|it|the|our|this|that)
-    we_(?:should|could|ought|might|must|need_to|have_to|had_better) we'd_better let'?s
+    (?:should|shall|must)(?:n?'t)?_(?:we|it|the|our|this|that) should_(?:\S+_){{1,3}}be
+    we_(?:should|could|ought|might|must) we'd_better
     (?:do|did)_we_(?:really|still|want|need|ever) (?:are|were)_we_(?:sure|still|going|using|really)
-    why_(?:not|do|did|does|is|are|was|were|have|has|can)(?:n?'t)? how_come
-    what_(?:if|about) how_about any_reason would(?:n't)?_\S+(?:_\S+){{0,6}}_be_better
+    (?:do|does)_(?:\S+_){{1,4}}have_to why_not how_come
+    why_(?:(?:do|did|are|were|have|can)(?:n?'t)?_)?we
+    what_(?:if|about) how_about any_reason (?:be|work|make)_(?:an?_)?better
     (?:which|what)_(?:\S+_){{1,4}}(?:should|shall|do|did|are|will)_we
     {_WE}(?:'d|_would)_(?:rather|prefer) i_(?:propose|suggest|vote) proposal
     instead rather_than switch(?:ing)?_(?:\S+_){{0,4}}to go(?:ing)?_back_to
     revisit\w* reconsider\w* rethink\w* not_(?:sure|convinced)_(?:about|that|the|we)
-    (?:did|have)_we_(?:decided?|agreed?|settled?|pick(?:ed)?|cho(?:ose|sen))
+    (?:did|have)_we_(?:decided?|agreed?|settled?|pick(?:ed)?|cho(?:ose|sen)|considered)
+    is_it_(?:worth|time_to) wonder(?:ing)?_(?:if|whether)
     """
 )
-_TAKES_UP = re.compile(rf"\b{_CUES}\b", re.IGNORECASE)
+# Everyday work is asked for in these words too: "Can we reset the password?"
+_ASKING = any_of(
+    r"""
+    (?:could|can)(?:n?'t)?_(?:we|it|the|our|this|that) we_(?:need_to|have_to|had_better) let'?s
+    ^(?:why|could|maybe) why_(?:do|did|does|is|are|was|were|have|has|can)(?:n?'t)?
+    """
+)
+_TAKES_UP = re.compile(rf"\b(?:{_QUESTIONING}|{_ASKING})\b", re.IGNORECASE)
+_POINTED = re.compile(rf"\b{_QUESTIONING}\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n")
 
 
@@ -31,3 +41,8 @@ def taken_up(text: str) -> list[str]:
     sentences = _SENTENCE_END.split(prose(text))
     found = (one for one in sentences if len(one) <= LONGEST_SENTENCE and _TAKES_UP.search(one))
     return list(found)[:MOST_SENTENCES]
+
+
+def is_pointed(sentence: str) -> bool:
+    """Tell whether it questions how things are done, and does not just ask for something."""
+    return bool(_POINTED.search(sentence))

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 
 from core.engine import indexing
 from core.engine.transaction import Tx
-from core.model import proof
+from core.model import chain, proof
 from core.model.chain import Link
 from core.model.proof import Fault, Read, Verdict
 from core.store.batches import batches
@@ -17,6 +17,7 @@ from core.store.fulltext import INDEX
 from core.store.tables import LogEntry
 
 COPIES = ("seq", "kind", "listed", "channel", "supersedes")
+IN_INDEX = "its row in the search index"
 
 
 def verify(tx: Tx, head: str | None = None) -> Verdict:
@@ -41,8 +42,8 @@ def _stray(row: LogEntry, indexed: dict[str, Any] | None) -> str | None:
         stated = {name: facts.get(name) for name in COPIES}
         stated["time"] = datetime.fromisoformat(facts["time"])
         filters = indexing.filters_of(row, facts)
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except chain.UNREADABLE:
         return "its row"
     if column := next((name for name in stated if getattr(row, name) != stated[name]), None):
         return f"the column {column!r}"
-    return None if indexed == filters else "its row in the search index"
+    return None if indexed == filters else IN_INDEX

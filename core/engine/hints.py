@@ -3,7 +3,7 @@
 from datetime import timedelta
 from functools import partial
 
-from core.detect.settled import taken_up
+from core.detect.settled import is_pointed, taken_up
 from core.detect.triggers import Pace
 from core.engine import listings, records, search
 from core.engine.transaction import Tx
@@ -35,7 +35,7 @@ def for_turn(tx: Tx, topic: Topic, turn: Turn, pace: Pace) -> Hint | None:
 
 def _settled(tx: Tx, channel: str, sentence: str) -> Found | None:
     """Give the one standing decision that a sentence is about."""
-    score = partial(closeness, sentence)
+    score = partial(closeness, sentence, pointed=is_pointed(sentence))
     found = search.resembling(tx, channel, sentence, score)
     standing = [one for one in found if not one.superseded_by]
     if not standing:

@@ -12,8 +12,10 @@ from core.store.tables import LogEntry
 
 
 def add(tx: Tx, row: LogEntry) -> None:
-    facts = json.loads(row.facts)
-    fulltext.add(tx, filters_of(row, facts), _parts(facts, json.loads(row.texts)))
+    with chain.reading(row.seq):
+        facts = json.loads(row.facts)
+        parts = _parts(facts, json.loads(row.texts))
+    fulltext.add(tx, filters_of(row, facts), parts)
 
 
 def rebuild(tx: Tx) -> None:

@@ -139,17 +139,15 @@ def _linked(
     seen = {one.seq for one in kin}
     reopened = {one.supersedes for one in kin if one.kind == "reopened"}
     successors = {one.supersedes: one.seq for one in sorted(kin) if one.kind != "reopened"}
-    entries = [
-        Found.model_validate(
-            chain.opened(row)
-            | {
-                "supersedes": row.supersedes if row.supersedes in seen else None,
-                "superseded_by": successors.get(row.seq),
-                "reopened": row.seq in reopened and row.seq not in successors,
-            }
-        )
-        for row in rows
-    ]
+    entries = []
+    for row in rows:
+        fate = {
+            "supersedes": row.supersedes if row.supersedes in seen else None,
+            "superseded_by": successors.get(row.seq),
+            "reopened": row.seq in reopened and row.seq not in successors,
+        }
+        with chain.reading(row.seq):
+            entries.append(Found.model_validate(chain.opened(row) | fate))
     return entries, {one.channel for one in (*rows, *kin)}
 
 

@@ -1,5 +1,6 @@
 """Already decided: a reminder of an earlier decision, which people can let stand or reopen."""
 
+import re
 from typing import ClassVar
 
 from core.flows.keywords import keywords
@@ -20,21 +21,38 @@ _FRAMING = """
 """
 # Words that any decision's title may have, whatever it is about.
 FRAMING = keywords(_FRAMING)
-# How much of a title a sentence must name.
-LEAST_COVER = 0.6
+# How much of a title a sentence must name, and how much of the sentence that must be.
+LEAST_COVER, LEAST_FOCUS = 0.6, 0.3
+_NAME = re.compile(r"(?<=\w )[A-Z]\w+")
 
 
-def closeness(sentence: str, entry: Entry) -> float:
-    """Score how surely a sentence is about a decision's matter. Zero if there is doubt."""
+def closeness(sentence: str, entry: Entry, *, pointed: bool = True) -> float:
+    """Score how surely a sentence is about a decision's matter. Zero if there is doubt.
+
+    One that is not `pointed` could be an everyday request, and has to match more closely.
+    """
     said = keywords(sentence)
     subject = keywords(entry.title) - FRAMING
-    options = keywords(" ".join([entry.choice or "", *entry.alternatives])) - FRAMING - subject
-    named, offered = len(said & subject), len(said & options)
-    if not named:
+    options = [
+        keywords(one) - FRAMING - subject for one in (entry.choice or "", *entry.alternatives)
+    ]
+    # "Page" alone is not the option "single page".
+    chosen, *others = [option if option <= said else set() for option in options]
+    rival = set().union(*others)
+    named, offered = len(said & subject), len(chosen | rival)
+    if named + offered < max(2, LEAST_FOCUS * len(said)):
         return 0
+    if not named:
+        # "Why Playwright and not Cypress?" needs no subject, unlike "weekly or monthly?".
+        names = keywords(" ".join(_NAME.findall(sentence)))
+        return offered if chosen & names and rival & names else 0
     # An option makes up for a word of the title: "SQLite for the queue?" need not say "database".
-    cover = (named + min(offered, 1)) / len(subject)
-    is_sure = cover >= LEAST_COVER if named + offered > 2 else cover >= 1 and named + offered == 2
+    # But people name the chosen one whenever they use it.
+    cover = (named + bool(rival or (chosen and pointed))) / len(subject)
+    if pointed or rival:
+        is_sure = cover >= (LEAST_COVER if named + offered > 2 else 1)
+    else:
+        is_sure = cover >= 1 and named + offered > 2
     return named + offered + min(cover, 1) if is_sure else 0
 
 

@@ -10,17 +10,21 @@ part: `reason`, `+1.reason`, `+2.reason`.
 import json
 import re
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import sha256
 from typing import Any, NamedTuple, Protocol
 
 from core.model.entries import Entry
+from core.model.errors import RefusedError
 
 GENESIS = "0" * 64
 ERASED = "[erased]"
 SALT_LENGTH = 32
 # In place of an author: the text repeats an earlier entry, and is erased when that is.
 QUOTED = "*"
+# What reading a link raises if it is not as it was sealed.
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)
 _CONTINUED = re.compile(r"^\+\d+\.")
 
 
@@ -90,6 +94,16 @@ def seal(facts: Mapping[str, object], texts: Mapping[str, Written]) -> Link:
 
 def unseal(link: Sealed) -> Entry:
     return Entry.model_validate(opened(link))
+
+
+@contextmanager
+def reading(seq: int) -> Iterator[None]:
+    """Name an entry that was damaged in the database."""
+    try:
+        yield
+    except UNREADABLE as error:
+        problem = f"Entry {seq} of the log cannot be read: run `uncircle log verify`."
+        raise RefusedError(problem) from error
 
 
 def opened(link: Sealed) -> dict[str, Any]:

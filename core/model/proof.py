@@ -54,7 +54,7 @@ class _Checker:
         self.count += 1
         try:
             fault = self._fault_in(entry, json.loads(entry.link.facts))
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except chain.UNREADABLE:
             fault = Fault(self.count, "was changed: it cannot be read")
         self.fault = self.fault or fault
         self.last = entry.link.hash

@@ -88,6 +88,9 @@ def test_a_reopened_named_checkpoint_meets_no_prerequisite(room):
         "Should we get lunch?",
         "Should we change the layout of the office?",
         "What if the wizard is a lizard?",
+        "Can we fix the typo in the checkout layout?",
+        "What if the customer has opened the checkout page already?",
+        "Should we tell finance, legal and support that the old checkout layout lost their orders?",
         "Should we get lunch? The checkout layout is deployed.",
         "> Should we switch the checkout to a wizard layout?",
         "`should we switch the checkout to a wizard layout`",
@@ -96,6 +99,14 @@ def test_a_reopened_named_checkpoint_meets_no_prerequisite(room):
 def test_a_doubtful_match_gets_silence(lite, text):
     vote(lite, LAYOUT, "single page")
     assert hinted(lite, text) is None
+
+
+def test_a_matter_can_be_taken_up_by_its_options_alone_if_they_are_names(lite):
+    vote(lite, "Browser tests: Playwright | Cypress", "Playwright")
+    vote(lite, "Release cadence: Weekly | Monthly", "Weekly")
+    assert "Browser tests" in hinted(lite, "Why Playwright and not Cypress?")
+    assert hinted(lite, "Why are the Playwright tests red?") is None
+    assert hinted(lite, "Should we meet weekly or monthly?") is None
 
 
 def test_what_was_never_settled_gets_silence(lite):
