@@ -6,13 +6,17 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 
 from core.engine.transaction import Tx
+from core.model.findings import LOCAL_FIX, LOCAL_REVIEW
 from core.store.tables import Checkpoint, Job, LogEntry, Post
 
 c, j, p = Checkpoint.columns(), Job.columns(), Post.columns()
 _OPEN = select(c.level, func.count()).where(c.decided_at.is_(None)).group_by(c.level)
 _FIRST_DEADLINE = select(func.min(c.deadline)).where(c.deadline.is_not(None))
 _UNSENT = select(func.count(), func.count(p.error), func.min(p.due_at)).where(p.due_at.is_not(None))
-_UNDONE = select(func.count(), func.min(j.due_at)).where(j.due_at.is_not(None))
+# A review's local jobs wait for their user's machine, and are no backlog of ours.
+_UNDONE = select(func.count(), func.min(j.due_at)).where(
+    j.due_at.is_not(None), j.kind.not_in((LOCAL_REVIEW, LOCAL_FIX))
+)
 _HEAD = select(func.max(LogEntry.columns().seq))
 
 

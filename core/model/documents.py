@@ -136,11 +136,16 @@ def difference(before: Sequence[File], after: Sequence[File], context: int = 0) 
         for old, new in zip(before, after, strict=True)
         if old.text != new.text
         for line in difflib.unified_diff(
-            LINE_END.split(old.text),
-            LINE_END.split(new.text),
+            _lines(old),
+            _lines(new),
             old.name,
             new.name,
             n=context,
             lineterm="",
         )
     )
+
+
+def _lines(file: File) -> list[str]:
+    *lines, last = LINE_END.split(file.text)
+    return [*lines, last] if last else lines

@@ -88,7 +88,8 @@ class Catalogue(Value):
     def for_role(self, role: str, mode: Mode) -> list[Method]:
         marked = _suited([method for method in self.methods if role in method.roles], mode)
         if role == "general":
-            return list(dict.fromkeys([*self.primary(mode), *marked]))
+            rest = _suited(list(self.methods), mode)
+            return list(dict.fromkeys([*self.primary(mode), *marked, *rest]))
         return marked or self.in_categories(ROLES[role], mode) or self.primary(mode)
 
 

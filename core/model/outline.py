@@ -1,7 +1,7 @@
 """A Markdown document's structure, by line: its headings, its prose, and what is neither."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -137,8 +137,12 @@ class Outline:
             for ((start, body), level, title), ((end, _), following, _) in pairwise([*heads, last])
         ]
 
-    def under(self, section: Section) -> Iterator[Line]:
-        return (line for line in self.prose if section.line < line.number <= section.end)
+    def under(self, section: Section) -> list[Line]:
+        start, end = (
+            bisect_right(self.prose, number, key=lambda line: line.number)
+            for number in (section.line, section.end)
+        )
+        return self.prose[start:end]
 
     def lines_of(self, kind: str) -> set[int]:
         maps = (token.map for token in self.tokens if token.type == kind)

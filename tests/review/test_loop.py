@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from core.engine import reviews
+from core.engine import reviews, vitals
 from core.flows.review import report
 from core.model.errors import ConflictError, NotFoundError, RefusedError
 from core.model.findings import Finding, Iteration, LocalResult, ReviewRequest
@@ -175,6 +175,7 @@ def test_auto_fix_fixes_first_survives_a_restart_and_holds_for_one_fix(room):
     room.restart(down_for=7 * 86400)
     assert front_matter(review.ledger)["force_fix"] is True
     assert review.ledger.status == "in-progress"
+    assert room.read(vitals.measure).lag["jobs"] == 0
     review.fixes().finds("high")
     assert (review.ledger.force_fix, review.view.waits_for) == (False, "people")
     room.tap("ana", "Auto-fix anyway")

@@ -1,5 +1,7 @@
 """Verify as a chat command, by people and rules, and with a scripted model."""
 
+import re
+
 import pytest
 
 from core.model.extras import Extras
@@ -54,7 +56,7 @@ def test_with_no_inline_methods_the_full_workflow_traces_the_task_and_names_its_
     assert room.buttons == ENDING
     assert "✓ It must use a lookup service. (line 7)" in room.text
     assert "✗ It must translate labels. (not found)" in room.text
-    assert "Rollback Rehearsal: skipped" in room.text
+    assert re.search("Rollback Rehearsal, .*: skipped", room.text)
     assert "PASS" not in room.text
 
 
@@ -62,6 +64,12 @@ def test_rules_run_where_a_rule_can_tell(room):
     attach(room, "verify 72 75")
     assert room.card.title == "1 FAIL, 1 WARN"
     assert "“Owner: TBD” (line 10) · by a rule" in room.text
+
+
+def test_a_rules_pass_has_evidence_too(room):
+    attach(room, "verify 72", PLAN.replace("TBD", "Ben"))
+    assert room.card.title == "1 PASS"
+    assert "“Owner: Ben” (line 10) · by a rule" in room.text
 
 
 def test_full_follows_a_quick_run_with_other_methods(room):

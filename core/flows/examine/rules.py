@@ -70,11 +70,12 @@ def _completeness(outlines: Sequence[Outline]) -> Ruling | None:
     if gaps:
         finding = f"{counted(len(gaps), 'gap')}: a placeholder, or a heading with nothing under it."
         return "FAIL", gaps[0], finding, "Fill each in, or give it an owner and a date."
-    if not sections:
+    written = [(one, lines) for one, section in sections if (lines := one.under(section))]
+    if not written:
         return None
-    outline, shortest = min(sections, key=lambda pair: pair[1].end - pair[1].line)
+    outline, thinnest = min(written, key=lambda pair: sum(len(line.text) for line in pair[1]))
     finding = f"No placeholder, and no empty section among {len(sections)}. The shortest:"
-    return "PASS", _at(outline, shortest.line), finding, ""
+    return "PASS", _at(outline, thinnest[0].number), finding, ""
 
 
 def _ambiguity(outlines: Sequence[Outline]) -> Ruling | None:

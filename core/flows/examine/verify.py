@@ -16,6 +16,7 @@ from core.model.methods import ROLES, Method, Mode
 from core.model.steps import ChildDone, Conclude, Contributed, Scene, Signal, Step
 
 VERDICTS: dict[str, Verdict] = {"pass": "PASS", "warn": "WARN", "fail": "FAIL"}
+SKIPPED = "skipped"
 FAULT = (
     QUOTE.but(hint="A few will do. If something is missing, the heading where it belongs."),
     Input(key="finding", label="What is wrong?", required=True),
@@ -94,7 +95,10 @@ class Verify(Examination):
         fields = verdicts.check_fields(self.checks, name_files=several)
         if self.traces:
             fields.append(verdicts.trace_field(self.traces, name_files=several))
-        gaps = [f"{what}: {why}" for what, why in self.unchecked] + self._blind_spots()
+        gaps = [f"{what}: {why}" for what, why in self.unchecked if why != SKIPPED]
+        if skipped := [what for what, why in self.unchecked if why == SKIPPED]:
+            gaps.append(f"{', '.join(skipped)}: {SKIPPED}")
+        gaps += self._blind_spots()
         fields.append(Field(name="Not checked", text=("\n".join(gaps),)))
         return Card(title=self.summary(), fields=tuple(fields))
 
@@ -117,7 +121,7 @@ class Verify(Examination):
             )
         ]
         if uncited:
-            spots.append(f"No evidence comes from: {cut(', '.join(uncited), 120)}")
+            spots.append(f"No evidence comes from: {cut(', '.join(uncited), 80)}")
         return spots or ["Anything that these methods do not look for."]
 
     def _missing(self, what: str, why: str) -> Self:
@@ -215,7 +219,7 @@ class Verify(Examination):
 
     def _doubted(self, answer: verdicts.VerifySelfCheck | None) -> Self:
         if answer is None:
-            return self._missing("The review itself", "skipped")
+            return self._missing("The review itself", SKIPPED)
         state, doubts = self, {doubt.check: cut(doubt.why, 160) for doubt in answer.doubts}
         kept = []
         for number, check in enumerate(self.checks, 1):
@@ -297,7 +301,7 @@ class Verify(Examination):
             state = state._adding(check).proposing(*[replacing(place, new)] * bool(new))
         else:
             for method in done:
-                state = state._missing(method.name, "skipped")
+                state = state._missing(method.name, SKIPPED)
         step = state._next_rating(scene)
         if state.to_rate:
             return step

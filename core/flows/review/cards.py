@@ -8,7 +8,7 @@ from core.model.findings import MOST_ITERATIONS, SEVERITIES, Finding, Iteration,
 MARKS = {"critical": "🟥", "high": "🟧", "medium": "🟨", "low": "⬜"}
 WORST = 3
 
-MANUAL = Option(key="manual", label="Manual fix", shortcut="M")
+MANUAL = Option(key="manual", label="Manual fix", status="revise", shortcut="M")
 SKIP = Option(
     key="skip",
     label="Skip and continue",
@@ -23,7 +23,13 @@ AUTO = Option(
     words=("auto-fix",),
     about="Runs the fixer, then reviews again.",
 )
-QUIT = Option(key="quit", label="Quit", shortcut="Q", about="Ends the review, and accepts nothing.")
+QUIT = Option(
+    key="quit",
+    label="Quit",
+    status="rejected",
+    shortcut="Q",
+    about="Ends the review, and accepts nothing.",
+)
 OPTIONS = {option.key: option for option in (MANUAL, SKIP, AUTO, QUIT)}
 WHY = Form(
     title="Skip critical findings",

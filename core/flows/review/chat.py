@@ -84,7 +84,7 @@ class ChatReview(Loop):
         if any(iteration.counts() for iteration in ledger.iterations) or ledger.decisions:
             file = File(name=ledger.report_name, text=report.write(ledger))
             again = (" When it is fixed, say ", code("review"), " in this thread, with the files.")
-            body_text = ("The report.", *(again if status == "manual-fix" else ()))
+            body_text = (f"The report ({status}).", *(again if status == "manual-fix" else ()))
             said.append(Say(note(*body_text).but(file=file)))
         return Step(step.state, step.wait, [*step.effects, *said])
 
