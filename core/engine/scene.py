@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from core.detect.proposals import options_in
 from core.engine import log, messages, search
 from core.engine.tracks import TopicShelf
 from core.engine.transaction import Tx
@@ -36,6 +37,9 @@ class TopicScene:
 
     def turns(self, most: int = 200) -> Sequence[Turn]:
         return messages.conversation(self._tx, self._topic, most)
+
+    def proposals(self) -> Sequence[Turn]:
+        return [turn for turn in self.turns() if options_in([turn])]
 
     def design(self) -> File | None:
         here = (e.topic_id == self._topic.id, e.kind == "design")

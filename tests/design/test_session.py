@@ -230,3 +230,15 @@ def test_research_links_earlier_decisions_and_tracks_within_the_walls(room):
     room.thread = "3"
     room.say("ben", "@bot ci 1")
     assert "no tracks here" in room.told
+
+
+def test_the_threads_proposals_are_offered_as_options_and_its_doubts_are_not(room):
+    room.say("ana", "What if we used autocomplete?")
+    room.say("ben", "this flow feels wrong")
+    room.say("cy", "How about the postcode first?")
+    room.say("ana", "@bot ds")
+    assert "From the thread" not in room.text
+    for word in ("done", "c", "done", "c", "use"):
+        room.say("ana", word)
+    options, *_ = room.card.fields
+    assert options.text == ("What if we used autocomplete?\nHow about the postcode first?",)

@@ -29,7 +29,7 @@ MOST_SEEDS = 6
 BOUNDARY_FIELD = {"DEFINE": "Scope", "DEVELOP": "Plan"}
 
 
-def seed(sitting: Sitting, turns: Sequence[Turn]) -> Sitting:
+def seed(sitting: Sitting, turns: Sequence[Turn], proposing: Sequence[Turn]) -> Sitting:
     """Start from what the thread has said: its labelled lines, its first message, its proposals."""
     design, plain = sitting.design, []
     for turn in turns:
@@ -40,8 +40,10 @@ def seed(sitting: Sitting, turns: Sequence[Turn]) -> Sitting:
             design = design.add(key, _passage(turn).but(text=text))
         if not parts and not is_nod(turn.text):
             plain.append(turn)
-    first = [turn for turn in plain[:1] if turn == turns[0]]
-    proposals = [turn for turn in plain if Tag.DESIGN_ITERATION in turn.tags][-MOST_SEEDS:]
+    proposals = [turn for turn in plain if turn in proposing][-MOST_SEEDS:]
+    # A thread that opens with nothing but a proposal has not said what the problem is.
+    opening = [turn for turn in plain[:1] if turn == turns[0]]
+    first = [turn for turn in opening if turn not in proposals or ". " in turn.text]
     closing = [turn for turn in plain[-1:] if Tag.BOUNDARY in turn.tags]
     sources = {"Problem": first, "Options": [turn for turn in proposals if turn not in first]}
     if field := BOUNDARY_FIELD.get(sitting.phase):
@@ -52,7 +54,7 @@ def seed(sitting: Sitting, turns: Sequence[Turn]) -> Sitting:
     tagged = [turn for turn in plain if turn.tags][-MOST_SEEDS:]
     numbers = {}
     for turn in plain:
-        if turn in (*first, *proposals, *tagged):
+        if turn in (*opening, *proposals, *tagged):
             sitting, numbers[turn.id] = _note(sitting, _passage(turn))
     return sitting.but(
         from_thread={
@@ -71,10 +73,10 @@ def hear(sitting: Sitting, turn: Turn, owner: Person | None) -> Sitting:
     asked = {sitting.label(key): key for key in sitting.asking}
     if parts := labelled(turn.text, FIELD_LABELS | asked):
         design = sitting.design
-        for key, text in parts:
-            design = design.add(key, _passage(turn).but(text=text))
+        for named, text in parts:
+            design = design.add(named, _passage(turn).but(text=text))
         check_size(sitting.design, design)
-        elsewhere = [sitting.label(key) for key, _ in parts if key not in sitting.keys]
+        elsewhere = [sitting.label(named) for named, _ in parts if named not in sitting.keys]
         remark = f"Added to {listed(elsewhere)}." if elsewhere else ""
         return sitting.but(design=design, remark=remark, taken=None)
 
