@@ -29,6 +29,8 @@ LONGEST_BACKOFF = 120
 PATIENCE = timedelta(days=1)
 # A card shows its deadline to the minute, so a delivery this prompt needs no correction.
 PROMPT_DELIVERY = timedelta(seconds=5)
+# In the key of a card that was posted again. No first key has this letter.
+_AGAIN = "r"
 
 p = Post.columns()
 _earlier = Post.__table__.alias("earlier")
@@ -184,10 +186,24 @@ def delivered(tx: Tx, taken: Taken, receipt: Receipt) -> None:
         late = post.leased_until and tx.now - (post.leased_until - LEASE) > PROMPT_DELIVERY
         if checkpoint.deadline and late:
             posts.revise(tx, checkpoint)
+    elif checkpoint and receipt.link and checkpoint.link == post.link != receipt.link:
+        tx.set(Checkpoint, checkpoint.id, link=receipt.link)
+
+
+def deleted(tx: Tx, channel: str, ref: str) -> None:
+    """Bring back an open gate's card that someone deleted: its next edit finds it gone."""
+    post = posts.at(tx, channel, ref)
+    # Only once, or a bot that clears the channel and this one would never stop.
+    if not post or not post.checkpoint_id or post.direct or post.card or _AGAIN in post.key:
+        return
+    topics.locked(tx, post.topic_id)
+    checkpoint = tx.one(Checkpoint, post.checkpoint_id)
+    if checkpoint.kind == "gate" and not checkpoint.decided_at:
+        posts.rewrite(tx, tx.one(Post, post.id, lock=True))
 
 
 def failed(tx: Tx, taken: Taken, error: UndeliveredError) -> None:
-    _, post = _locked(tx, taken)
+    topic, post = _locked(tx, taken)
     if _overtaken(tx, taken, post):
         return
     checkpoint = tx.get(Checkpoint, post.checkpoint_id) if post.checkpoint_id else None
@@ -199,8 +215,11 @@ def failed(tx: Tx, taken: Taken, error: UndeliveredError) -> None:
     values: dict[str, object] = {"due_at": tx.now + timedelta(seconds=delay)}
     if needed and error.final and post.ref:
         # Someone deleted the only card of an open checkpoint.
-        values |= {"key": f"{post.key[:16]}r{post.revision}", "ref": None, "tried_at": None}
+        values |= {"key": f"{post.key[:16]}{_AGAIN}{post.revision}", "ref": None, "tried_at": None}
         values["rank"] = Rank.REQUIRED
+        if topic.thread == post.ref:
+            # Nothing can be posted under a message that is gone.
+            tx.set(Topic, topic.id, thread=None)
     elif not needed and (
         error.final or (post.attempts > 20 and tx.now - post.created_at > PATIENCE)
     ):

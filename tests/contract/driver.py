@@ -94,4 +94,10 @@ class RemoteChat(Chat, Protocol):
     async def unfurl(self, message: str) -> None:
         """Add a link's preview to a message, which the platform reports as an edit."""
 
+    async def reply_directly(self, who: str, copy: Seen, text: str) -> None:
+        """Reply to a card that came by direct message."""
+
+    async def remove(self, card: Seen) -> None:
+        """Delete one of the bot's messages, as a moderator would."""
+
     async def leave_group(self, who: str) -> None: ...

@@ -1,5 +1,6 @@
 """A checkpoint that a program opens: its buttons, forms, typed answers and timers."""
 
+from tests.contract.conftest import only
 from tests.contract.steps import card, gate, live, status
 
 
@@ -70,3 +71,18 @@ async def test_a_deadline_that_passed_while_the_bot_was_down_starts_again(chat):
     await chat.bot.advance(240)
     assert await status(chat, checkpoint) == "approved"
     assert not await live(chat)
+
+
+@only("slack", "discord")
+async def test_an_open_card_that_is_deleted_comes_back_once(chat):
+    checkpoint, asked = await gate(chat)
+    await chat.remove(asked)
+    await chat.bot.advance(5)
+    again = await card(chat, "Ship it?")
+    assert again.id.replace(".", "") in (await chat.bot.checkpoint(checkpoint))["link"]
+    await chat.say("ben", "defer", again.id)
+    assert await status(chat, checkpoint) == "deferred"
+
+    await chat.remove(again)
+    await chat.bot.advance(5)
+    assert not await chat.cards()

@@ -8,7 +8,9 @@ import discord
 import simcord
 from simcord.actors import _component_interaction
 from simcord.backend import serializers
+from simcord.backend.models import Overwrite
 from simcord.components import walk_components
+from simcord.enums import OverwriteType
 
 from adapters.discord.platform import DiscordPlatform
 from tests.contract.driver import Outcome, Seen
@@ -116,6 +118,26 @@ class DiscordChat:
         rooms = self.backend.messages.values()
         [found] = (room[int(message)] for room in rooms if int(message) in room)
         self.backend.emit("MESSAGE_UPDATE", self.payload(found) | {"embeds": [{"title": "A page"}]})
+        await self.settle()
+
+    def deny(self, who, **permissions):
+        """Take permissions from one member, or from the bot, in the channel."""
+        user = self.members.get(who, self.backend.bot_user)
+        denied = discord.Permissions(**permissions).value
+        self.backend.set_overwrite(
+            self.room.id, Overwrite(user.id, OverwriteType.MEMBER, deny=denied)
+        )
+
+    async def reply_directly(self, who, copy, text):
+        message, _ = copy.handle
+        reference = {"channel_id": str(message.channel_id), "message_id": copy.id}
+        await self.members[who].send_dm(text, reference=reference)
+        await self.settle()
+
+    async def remove(self, card):
+        message, _ = card.handle
+        self.backend.delete_message(message.channel_id, message.id)
+        await self.env.settle()
         await self.settle()
 
     async def leave_group(self, who):

@@ -83,6 +83,14 @@ class SlackChat:
         await self.user("ana").unfurl(CHANNEL, message)
         await self.settle()
 
+    async def reply_directly(self, who, copy, text):
+        await self.user(who).say(copy.handle[0], text, copy.id)
+        await self.settle()
+
+    async def remove(self, card):
+        await self.user("ana").delete(card.handle[0], card.id)
+        await self.settle()
+
     async def leave_group(self, who):
         self.slack.groups[GROUP]["users"].remove(PEOPLE[who])
 
