@@ -115,6 +115,8 @@ class Hub:
                     case ContentOf(_, attachment):
                         return await platform.download(attachment)
         except Exception as error:
+            if isinstance(lookup, ContentOf) and isinstance(error, RefusedError):
+                return error
             log.warning("%s failed: %s", type(lookup).__name__, type(error).__name__)
             return None
 

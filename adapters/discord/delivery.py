@@ -1,5 +1,6 @@
 """Posting and editing cards, never twice."""
 
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
@@ -111,7 +112,6 @@ async def _find_posted(
     def is_ours(message: discord.Message) -> bool:
         return message.author.id == directory.own_id and render.is_stamped(message, key)
 
-    message: discord.Message
     if isinstance(room, discord.ForumChannel):
         posts = [post async for post in room.archived_threads(limit=PAGE)]
         posts += await room.guild.active_threads()
@@ -120,12 +120,13 @@ async def _find_posted(
             if count and discord.utils.snowflake_time(post.id) < tried_at - CLOCK_DRIFT:
                 break
             with suppress(discord.NotFound):
-                if is_ours(message := await post.fetch_message(post.id)):
-                    return message
+                if is_ours(first := await post.fetch_message(post.id)):
+                    return first
         return None
 
     seen = 0
-    async for message in room.history(limit=FURTHEST_BACK):
+    history: AsyncIterator[discord.Message] = room.history(limit=FURTHEST_BACK)
+    async for message in history:
         if is_ours(message):
             return message
         seen += 1

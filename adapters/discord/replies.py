@@ -44,6 +44,8 @@ async def answer_interaction(
         # Discord has closed the form, so this is the only copy of what was typed.
         typed = event.values if isinstance(event, Click) and event.values else {}
         reply = Reply(sheet=Card(body=(FAILED,), details="\n\n".join(typed.values())))
+    if isinstance(event, Command) and not (reply.note or reply.sheet):
+        reply = _cannot_post(interaction) or reply
     try:
         await _respond(directory, interaction, reply)
     except discord.HTTPException as error:
@@ -64,6 +66,20 @@ async def answer_message(directory: Directory, message: discord.Message, reply: 
     except discord.HTTPException:
         with suppress(discord.Forbidden):
             await message.reply(nonce=nonce, **_draw(directory, CANNOT_WHISPER).for_sending())
+
+
+def _cannot_post(interaction: discord.Interaction) -> Reply | None:
+    """Discord offers `/uncircle` even in channels that are closed to the bot."""
+    may = interaction.app_permissions
+    needed = {"View Channel": may.view_channel, "Embed Links": may.embed_links}
+    if isinstance(interaction.channel, discord.Thread):
+        needed["Send Messages in Threads"] = may.send_messages_in_threads
+    else:
+        needed["Send Messages"] = may.send_messages
+    missing = ", ".join(name for name, held in needed.items() if not held)
+    if not (missing and interaction.guild_id):
+        return None
+    return Reply(note=note(f"I cannot post here until this channel’s settings give me: {missing}."))
 
 
 async def _respond(directory: Directory, interaction: discord.Interaction, reply: Reply) -> None:

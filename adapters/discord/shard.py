@@ -5,6 +5,7 @@ costs the token within two hours, and it closes the REST session when the gatewa
 """
 
 import asyncio
+import logging
 import time
 from collections.abc import Awaitable, Callable
 
@@ -30,6 +31,8 @@ CLOSE_CODES = {
     INTENT_OFF: "The Message Content Intent is off, so the bot will hear only mentions, commands "
     f"and buttons. For nudges, {MEND_INTENT}",
 }
+
+log = logging.getLogger(__name__)
 
 
 class Backoff:
@@ -59,7 +62,7 @@ class Shard:
         self.resumable, opened_at = None, time.monotonic()
         try:
             while True:
-                await socket.poll_event()
+                await self._take_event(socket)
         except ReconnectWebSocket as request:
             # Resuming costs no login, and replays what was missed.
             self.resumable = socket if request.resume and socket.session_id else None
@@ -72,6 +75,15 @@ class Shard:
             self.seconds_connected = time.monotonic() - opened_at
             self.client.set_online(self.number, False)
             await socket.close(code=4000 if self.resumable else 1000)
+
+    async def _take_event(self, socket: DiscordWebSocket) -> None:
+        """One event that the SDK cannot read must not cost every server its session."""
+        try:
+            await socket.poll_event()
+        except (AttributeError, LookupError, TypeError, ValueError):
+            if self.number not in self.client.directory.live:
+                raise
+            log.exception("Skipped an event from Discord that could not be read")
 
     async def _open(self, admit: Callable[[int], Awaitable[str]]) -> DiscordWebSocket:
         last = self.resumable

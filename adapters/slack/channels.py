@@ -90,7 +90,9 @@ class Channels:
     async def lacks_bot(self, channel: str) -> bool:
         """Whether the bot is known to be unable to post there."""
         try:
-            return (await self._info(channel)).get("is_member") is False
+            # A form may have to open next, within three seconds of the command.
+            async with asyncio.timeout_at(_soon()):
+                return (await self._info(channel)).get("is_member") is False
         except NotFoundError:
             return True
         except FAILURES:

@@ -115,7 +115,7 @@ class Listener:
 
     async def _answer_command(self, reply: Reply, asker: Asker) -> None:
         """A command works in any channel, but its card can be posted only where the bot is."""
-        if reply == Reply() and await self._channels.lacks_bot(asker.channel):
+        if not (reply.note or reply.sheet) and await self._channels.lacks_bot(asker.channel):
             reply = Reply(note=NOT_INVITED)
         await self._whisperer.show(reply, asker)
 
@@ -127,10 +127,17 @@ class Listener:
     async def _shortcut(self, ack: AsyncAck, body: Json) -> None:
         channel, message = channel_of(body), body["message"]
         thread = message.get("thread_ts") or message["ts"]
-        view = render.form_view(COMMAND_FORM, channel, thread, render.COMMAND)
-        asker = Asker(address(body["user"]["id"]), channel, trigger=body["trigger_id"])
-        await self._follow_up(self._whisperer.open_form(view, asker))
+        ways_back = body["trigger_id"], body.get("response_url") or ""
+        asker = Asker(address(body["user"]["id"]), channel, "", *ways_back)
+        await self._follow_up(self._ask_for_command(thread, asker))
         await ack()
+
+    async def _ask_for_command(self, thread: str, asker: Asker) -> None:
+        if await self._channels.lacks_bot(asker.channel):
+            await self._whisperer.show(Reply(note=NOT_INVITED), asker)
+        else:
+            view = render.form_view(COMMAND_FORM, asker.channel, thread, render.COMMAND)
+            await self._whisperer.open_form(view, asker)
 
     async def _submission(self, ack: AsyncAck, body: Json) -> None:
         sent = (await self._parser([address(body["user"]["id"])])).submission(body)

@@ -71,8 +71,10 @@ class Known:
         fetched = dict(
             zip(remote, self._all([ContentOf(channel, one) for one in remote]), strict=True)
         )
-        if lost := next((file for file in remote if fetched[file] is None), None):
-            raise RefusedError(f"I could not fetch {lost.name}. Try again.")
+        for file, content in fetched.items():
+            if not isinstance(content, bytes):
+                # In place of a file, a platform may give its reason for refusing it.
+                raise RefusedError(str(content or f"I could not fetch {file.name}. Try again."))
         return [(file.name, fetched.get(file, file.content) or b"") for file in attachments]
 
     def _all(self, lookups: Sequence[Lookup]) -> list[Any]:

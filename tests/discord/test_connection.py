@@ -78,6 +78,14 @@ async def test_a_message_waits_for_a_database_that_is_away(server, bot):
     assert not outages
 
 
+async def test_an_event_that_the_sdk_cannot_read_costs_no_session(server, tmp_path, caplog):
+    async with bot_for(server, tmp_path) as bot:
+        await online(bot)
+        server.world.emit("MESSAGE_CREATE", {"id": "1"})
+        await ask_and_approve(server)
+    assert (len(server.greetings), "Skipped an event" in caplog.text) == (1, True)
+
+
 async def test_a_refused_session_logs_in_afresh(server, bot):
     await server.refuse_session()
     await eventually(lambda: len(server.greetings) == 2)

@@ -32,6 +32,13 @@ async def test_the_command_carries_its_text_mentions_file_and_thread(chat):
     assert result.response is None
 
 
+@pytest.mark.parametrize("text", ["ask", "ask Ship it?"])
+async def test_a_command_where_the_bot_cannot_post_names_what_it_lacks(chat, text):
+    chat.deny("bot", embed_links=True)
+    assert "give me: Embed Links." in (await chat.slash("ana", text)).private
+    assert "decide" in (await chat.slash("ana", "help")).private
+
+
 async def test_commands_are_suggested_and_a_suggestion_can_be_typed_on(chat):
     async def suggested(typed):
         return await chat.members["gus"].autocomplete(chat.room, "uncircle", "text", typed)

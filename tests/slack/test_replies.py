@@ -120,13 +120,23 @@ async def test_a_slash_command(hub, platform, ana):
 
 
 @pytest.mark.parametrize("private", [False, True])
-@pytest.mark.parametrize(("reply", "told"), [(Reply(), "/invite"), (Reply(note=note("Hi")), "Hi")])
+@pytest.mark.parametrize(
+    ("reply", "told"),
+    [(Reply(), "/invite"), (Reply(form=FORM), "/invite"), (Reply(note=note("Hi")), "Hi")],
+)
 async def test_a_command_where_the_bot_is_not(slack, hub, platform, ana, private, reply, told):
     slack.add_channel("C02", "elsewhere", [ana.id], is_private=private)
     hub.reply = reply
     await ana.slash("C02", "ds")
     await replied(platform)
     assert told in read(ana.notes[0]).text
+
+
+async def test_the_shortcut_where_the_bot_is_not(slack, platform, ana):
+    slack.add_channel("C02", "elsewhere", [ana.id])
+    await ana.shortcut("C02", slack.store("C02", user=ana.id, text="Hello")["ts"], SHORTCUT)
+    await replied(platform)
+    assert ("/invite" in read(ana.notes[0]).text, ana.windows) == (True, [])
 
 
 async def test_the_shortcut_runs_a_command_in_a_thread(hub, platform, ana):

@@ -56,11 +56,27 @@ async def test_someone_of_another_organisation_cannot_decide(chat):
     assert (await chat.bot.checkpoint(checkpoint))["status"] == "open"
 
 
-async def test_the_home_tab_lists_what_waits(chat):
-    await chat.bot.ask("Fail over?", channel=chat.channel, approvers=[chat.person("ana")])
-    await chat.user("ana").open_home()
-    await chat.settle()
-    assert "Fail over?" in read(chat.slack.homes["U01"]).text
+async def test_the_home_tab_lists_what_waits_for_each_person(chat):
+    async def home(who):
+        await chat.user(who).open_home()
+        await chat.settle()
+        text = read(chat.slack.homes[chat.user(who).id]).text
+        return [title for title in (*approvers, "Nothing waits") if title in text]
+
+    approvers = {"Named?": [chat.person("ana")], "Group?": [chat.group], "Anyone?": []}
+    for title, listed in approvers.items():
+        await chat.bot.ask(title, channel=chat.channel, approvers=listed)
+    assert await home("ana") == ["Named?", "Anyone?"]
+    assert await home("ben") == ["Group?", "Anyone?"]
+    assert await home("gus") == ["Group?"]
+    await chat.click("ben", *await chat.direct("ben"), "Approve")
+    assert await home("gus") == ["Nothing waits"]
+
+
+async def test_a_file_that_cannot_be_fetched_is_refused_with_the_cause(chat):
+    chat.slack.scopes.remove("files:read")
+    await chat.attach("ana", "verify", {"plan.md": b"# Plan"})
+    assert "files:read" in await chat.told("ana")
 
 
 async def test_a_form_over_http(slack, tmp_path):

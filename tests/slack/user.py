@@ -96,7 +96,11 @@ class User:
     async def shortcut(self, channel, ts, callback_id):
         message = self.slack.channels[channel].find(ts)
         await self._interact(
-            "message_action", callback_id=callback_id, channel={"id": channel}, message=message
+            "message_action",
+            callback_id=callback_id,
+            channel={"id": channel},
+            message=message,
+            response_url=self._response_url(channel),
         )
 
     async def submit(self, view, typed=None):
