@@ -1,5 +1,7 @@
 """Commands, by mention and by slash, with their forms and files."""
 
+import re
+
 from tests.contract.conftest import only
 from tests.contract.steps import card, live
 
@@ -12,7 +14,8 @@ async def test_a_mention_is_answered_in_public_and_a_slash_command_in_private(ch
 
     await chat.slash("ana", "ask optional 2h Order pizza? @ben")
     asked = await card(chat, "Order pizza?")
-    assert ("OPTIONAL" in asked.text, "Who may decide: ben" in asked.text) == (True, True)
+    assert "OPTIONAL" in asked.text
+    assert re.search("Who may decide: @?ben", asked.text)
     assert "Order pizza?" in (await chat.slash("ben", "pending")).private
     assert "Order pizza?" not in (await chat.slash("cy", "pending")).private
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from dataclasses import replace
 
 import httpx
 from fastapi.routing import iter_route_contexts
@@ -29,6 +30,8 @@ async def test_buttons_and_open_forms_are_not_dead_after_a_restart(chat):
 async def test_a_double_click_decides_once_and_the_second_is_told_who_did(chat):
     checkpoint, asked = await gate(chat)
     people = ("ana", "ben")
+    # Neither has seen the card change: a live page would take the buttons from under the second.
+    asked = replace(asked, id="unchanged")
     told = await asyncio.gather(*(chat.click(who, asked, "Approve") for who in people))
     [entry] = await chat.bot.log(everything=True)
     [winner] = (who for who in people if [chat.person(who)] == entry.decided_by)

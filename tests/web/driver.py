@@ -228,6 +228,9 @@ async def _send(page, text, files):
     if files:
         chosen = [{"name": n, "mimeType": "text/plain", "buffer": b} for n, b in files.items()]
         await page.locator("input[type=file]").set_input_files(chosen)
+        # The page itself turns a large file away.
+        if await page.locator("#composer .problem").count():
+            return
     await say(page, text)
 
 
