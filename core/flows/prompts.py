@@ -6,6 +6,7 @@ from pydantic import Field
 
 from core.flows import branch, design, party, vote
 from core.flows.consult import model_task
+from core.model.base import counted
 from core.model.cards import Card, Text, cut, italic, joined, link
 from core.model.checkpoints import Ask, Option
 from core.model.events import Turn
@@ -66,6 +67,7 @@ OPINIONS = Option(
 KEEP = Option(key="keep", label="Keep current plan", shortcut="C", about="Changes nothing.")
 
 DECLINES = frozenset(option.key for option in (NOT_NOW, MUTE, INLINE, KEEP))
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 
 class Circling(ModelOutput):
@@ -90,9 +92,25 @@ def _offer(
     )
 
 
-def _links(turns: tuple[Turn, ...]) -> Text:
+def _going_by(turns: tuple[Turn, ...]) -> Text:
     """Link the turns without quoting them, so that a deleted message leaves no copy."""
-    return joined(link(cut(turn.author.label, 24), turn.link) for turn in turns[-5:])
+    turns = turns[-len(_ORDINALS) :]
+    *others, last = {turn.author.id: _writer(turn) for turn in turns}.values()
+    people = f"{', '.join(others)} and {last}" if others else last
+    links = joined(map(link, _ORDINALS, filter(None, (turn.link for turn in turns))))
+    return (
+        f"Going by {counted(len(turns), 'message')} from {people}",
+        ": " if links else ".",
+        *links,
+    )
+
+
+def _after(turn: Turn | None) -> tuple[Text, ...]:
+    return (("After ", link(f"{_writer(turn)}’s message", turn.link), "."),) if turn else ()
+
+
+def _writer(turn: Turn) -> str:
+    return cut(turn.author.label, 24)
 
 
 def _cited(turns: tuple[Turn, ...]) -> tuple[Turn, ...]:
@@ -133,7 +151,7 @@ class Nudge(State):
         return Step(self)
 
     def _offer(self, scene: Scene, named_by_model: tuple[str, ...] = ()) -> Step:
-        notes: list[Text] = [("Going by these messages: ", *_links(self.turns))]
+        notes: list[Text] = [_going_by(self.turns)]
         if named_by_model:
             notes.insert(0, (italic("The model sees these options: "), " · ".join(named_by_model)))
         card = Card(
@@ -175,7 +193,7 @@ class MicroCheckpoint(State):
                 what = {"spec": "these requirements", "plan": "this plan"}.get(self.after or "")
                 card = Card(
                     title=f"A second look at {what or 'this'} before moving on?",
-                    notes=(("After this message: ", *_links((self.turn,))),) if self.turn else (),
+                    notes=_after(self.turn),
                 )
                 step = CHECKPOINT_STEP if self.turn else "micro_on_request"
                 offer = _offer(step, card, (ADVANCED, PARTY, INLINE), INLINE, scene)
@@ -213,8 +231,8 @@ class Rethink(State):
         said = self.turn.text if self.turn else ""
         match event:
             case Started():
-                counted = CHECKPOINT_STEP if self.turn else "micro_on_request"
-                return self._offer(RETHINK_STEP if self.doubted else counted, scene)
+                step = CHECKPOINT_STEP if self.turn else "micro_on_request"
+                return self._offer(RETHINK_STEP if self.doubted else step, scene)
             case ChildDone() if self.consulting:
                 return self.but(consulting=False)._offer("rethink_again", scene)
             case Answered(option=BRANCH.key):
@@ -232,6 +250,6 @@ class Rethink(State):
         card = Card(
             title="Rethink the design?" if self.doubted else "Does the design still hold?",
             body=("A branch tries another way, and leaves the track as it is meanwhile.",),
-            notes=(("After this message: ", *_links((self.turn,))),) if self.turn else (),
+            notes=_after(self.turn),
         )
         return Step(self, _offer(step, card, (BRANCH, OPINIONS, KEEP), KEEP, scene))

@@ -28,6 +28,15 @@ def test_a_nudge_links_its_turns_and_pings_nobody(room):
     assert spans(room.card, "ping") == []
 
 
+@pytest.mark.parametrize(
+    ("people", "names"),
+    [(["ana"], "ana"), (["ana", "ben"], "ana and ben"), (["ana", "ben", "cy"], "ana, ben and cy")],
+)
+def test_a_nudge_names_each_writer_once(sqlite_room, people, names):
+    circle(sqlite_room, people)
+    assert f"3 messages from {names}: first, second, third" in sqlite_room.card.as_text()
+
+
 def test_only_people_s_turns_count_and_each_once(room):
     say_all(room, CIRCLE[:2])
     room.receive(room.said)
