@@ -1,6 +1,6 @@
 """Time `uncircle scan`, and show that its memory does not grow with the export.
 
-    python benchmarks/scan.py [MESSAGES]
+    python -m benchmarks.scan [MESSAGES]
 
 Writes exports of a tenth of that size and of that size (a million by default), each all in one
 channel, and scans each in a process of its own. No two messages are alike, so no cache helps.

@@ -1,8 +1,9 @@
 """A DiscordChatExporter file in JSON: one channel or one thread."""
 
 import re
-from collections.abc import Iterator
-from datetime import UTC, datetime
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
 
 from pydantic import Field
 
@@ -14,6 +15,8 @@ from core.model.people import Person
 _OPENING = re.compile(rb'\{\s*"(?:guild|channel|dateRange|exportedAt|messages|messageCount)"\s*:')
 # The other types are notices, such as a pin or a new member.
 _SPOKEN = {"Default", "Reply"}
+_EARLIEST = datetime.min.replace(tzinfo=UTC)
+_CLOCK_SKEW = timedelta(seconds=1)
 
 
 class _Guild(Record):
@@ -47,30 +50,50 @@ def recognises(file: File) -> bool:
     return bool(_OPENING.match(file.opening()))
 
 
-def read(file: File) -> Conversation:
-    channel = next(file.items("channel", _Channel, "channel"), None)
-    guild = next(file.items("guild", _Guild, "server"), None)
-    if channel is None or guild is None:
-        raise RefusedError(f'{file.path} lacks the "guild" or "channel" of DiscordChatExporter')
-    thread = channel.id if channel.type.endswith("Thread") and channel.parent else ""
-    address = f"discord:{channel.parent if thread else channel.id}"
-    link = f"https://discord.com/channels/{guild.id}/{channel.id}"
-    return Place(address, address, f"#{channel.name or channel.id}"), _posts(file, thread, link)
+def read(files: Iterable[File]) -> Iterator[Conversation]:
+    """Read each channel or thread. A long one may have been exported in several parts."""
+    parts: defaultdict[tuple[str, str], list[File]] = defaultdict(list)
+    channels = {}
+    for file in files:
+        channel = next(file.glance().items("channel", _Channel, "channel"), None)
+        guild = next(file.glance().items("guild", _Guild, "server"), None)
+        if channel is None or guild is None:
+            raise RefusedError(f'{file.path} lacks the "guild" or "channel" of DiscordChatExporter')
+        parts[guild.id, channel.id].append(file)
+        channels[channel.id] = channel
+    for (guild_id, channel_id), found in parts.items():
+        channel = channels[channel_id]
+        thread = channel.id if channel.type.endswith("Thread") and channel.parent else ""
+        address = f"discord:{channel.parent if thread else channel.id}"
+        link = f"https://discord.com/channels/{guild_id}/{channel.id}"
+        place = Place(address, address, f"#{channel.name or channel.id}")
+        yield place, _posts(sorted(found, key=_starts_at), thread, link)
 
 
-def _posts(file: File, thread: str, link: str) -> Iterator[Post]:
-    last = datetime.min.replace(tzinfo=UTC)
-    for message in file.items("messages.item", _Message, "message"):
-        if message.type not in _SPOKEN:
-            continue
-        sent_at = message.timestamp.astimezone(UTC)
-        if sent_at < last:
-            raise RefusedError(
-                f"{file.path}: message {message.id} is older than the one before it. "
-                "Export the channel oldest first"
-            )
-        last, author = sent_at, message.author
-        person = Person(
-            id=f"discord:{author.id}", name=author.nickname or author.name, is_bot=author.is_bot
-        )
-        yield Post(message.id, person, message.content, sent_at, thread, f"{link}/{message.id}")
+def _messages(file: File) -> Iterator[_Message]:
+    return file.items("messages.item", _Message, "message")
+
+
+def _starts_at(file: File) -> datetime:
+    first = next(_messages(file.glance()), None)
+    return first.timestamp.astimezone(UTC) if first else _EARLIEST
+
+
+def _posts(parts: Iterable[File], thread: str, link: str) -> Iterator[Post]:
+    latest = _EARLIEST
+    for file in parts:
+        # Two exports of one channel may overlap.
+        read_until, latest_here = latest, _EARLIEST
+        for message in (one for one in _messages(file) if one.type in _SPOKEN):
+            sent_at, author = message.timestamp.astimezone(UTC), message.author
+            if latest_here - sent_at > _CLOCK_SKEW:
+                raise RefusedError(
+                    f"{file.path}: message {message.id} is older than the one before it. "
+                    "Export the channel oldest first"
+                )
+            latest_here, latest = max(latest_here, sent_at), max(latest, sent_at)
+            if sent_at > read_until:
+                name = author.nickname or author.name
+                person = Person(id=f"discord:{author.id}", name=name, is_bot=author.is_bot)
+                url = f"{link}/{message.id}"
+                yield Post(message.id, person, message.content, sent_at, thread, url)

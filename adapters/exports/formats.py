@@ -35,13 +35,20 @@ def conversations(files: Sequence[File]) -> Iterator[Conversation]:
     if days := [file for file in files if slack.is_day(file)]:
         yield from slack.read(days, files)
         return
+    if listing := next(filter(slack.is_list, files), None):
+        raise RefusedError(
+            f"{listing.path} is from a Slack export, but there are no messages with it. Give the "
+            "whole export, and check the dates that it was made for"
+        )
+    channels = []
     for file in files:
-        if file.opening().startswith(b"["):
+        if discord.recognises(file):
+            channels.append(file)
+        elif slack.recognises(file):
             yield from slack.read([file])
-        elif discord.recognises(file):
-            yield discord.read(file)
         else:
             yield from lines.read(file)
+    yield from discord.read(channels)
 
 
 def _on_disk(path: Path) -> File:
@@ -50,18 +57,24 @@ def _on_disk(path: Path) -> File:
 
 def _archive(path: Path) -> zipfile.ZipFile:
     try:
-        return zipfile.ZipFile(path)
+        # Slack writes names in UTF-8 without always marking them so.
+        return zipfile.ZipFile(path, metadata_encoding="utf-8")
+    except UnicodeError:
+        raise RefusedError(f"The names in {path} are not UTF-8: unzip it, and scan that") from None
     except (zipfile.BadZipFile, OSError) as error:
         raise RefusedError(f"Cannot open {path} as a zip archive: {error}") from None
 
 
 def _wanted(files: Sequence[File], within: Path) -> list[File]:
-    # macOS adds a hidden twin of each file to an archive.
     wanted = [
         file
         for file in files
-        if file.path.suffix.lower() in {".json", ".jsonl"} and not file.path.name.startswith(".")
+        if file.path.suffix.lower() in {".json", ".jsonl"}
+        # macOS adds a hidden twin of each file to an archive.
+        and not file.path.name.startswith(".")
+        # DiscordChatExporter saves attachments here.
+        and not file.path.parent.name.endswith(".json_Files")
     ]
     if not wanted:
-        raise RefusedError(f"{within} holds no .json or .jsonl file")
+        raise RefusedError(f"{within} holds no .json or .jsonl file. Export the chat as JSON")
     return sorted(wanted, key=lambda file: file.path)

@@ -31,6 +31,8 @@ def read(file: File) -> Iterator[Conversation]:
                 f"{where} is not JSON. Give a Slack export, a DiscordChatExporter file in JSON, or "
                 "one conversation a line, as {id, turns: [{user, text}]}"
             ) from None
+        if isinstance(written, list):
+            raise RefusedError(f"{where} is a list. Write one conversation a line")
         yield conversation(written, where)
 
 

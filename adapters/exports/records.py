@@ -72,8 +72,12 @@ class File(NamedTuple):
         except (OSError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
             raise RefusedError(f"Cannot read {self.path}: {error}") from None
 
+    def glance(self) -> "File":
+        """Give the same file, for a look that is no progress."""
+        return File(self.path, self.size, self.open)
+
     def opening(self) -> bytes:
-        with self.reading() as stream:
+        with self.glance().reading() as stream:
             return stream.read(OPENING_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
 
     def lines(self) -> Iterator[str]:

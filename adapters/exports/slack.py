@@ -18,6 +18,10 @@ from core.model.people import Person
 REORDER_WITHIN = 1000
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d\.json", re.IGNORECASE)
+# Comments on a canvas or a list. Unpacking may replace the colon.
+_FILE_COMMENTS = re.compile(r"FC\W?_?F[A-Z0-9]+")
+_LISTS = {"channels.json", "users.json", "org_users.json", "integration_logs.json"}
+_SLACKBOT = "USLACKBOT"
 _CONTROL = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 # The other subtypes are notices, such as "has joined the channel".
 _SPOKEN = {None, "thread_broadcast", "file_share", "me_message", "bot_message"}
@@ -33,7 +37,6 @@ class _Listed(Record):
 
     id: str
     name: Words = ""
-    is_bot: bool = False
     profile: _Profile = _Profile()
 
 
@@ -51,6 +54,16 @@ def is_day(file: File) -> bool:
     return bool(_DAY.fullmatch(file.path.name))
 
 
+def recognises(file: File) -> bool:
+    """Whether it is a list of messages, such as a day's file under another name."""
+    opening = file.opening()
+    return opening.startswith(b"[") and b'"turns"' not in opening
+
+
+def is_list(file: File) -> bool:
+    return file.path.name in _LISTS
+
+
 def read(days: Iterable[File], beside: Sequence[File] = ()) -> Iterator[Conversation]:
     """Read the days of each channel. `beside` may hold the lists of people and channels."""
 
@@ -59,13 +72,15 @@ def read(days: Iterable[File], beside: Sequence[File] = ()) -> Iterator[Conversa
             if file.path.name in names:
                 yield from file.items("item", _Listed, "entry")
 
-    names = {one.id: _name(one.profile) or one.name for one in listed("users.json")}
+    names = {
+        one.id: _name(one.profile) or one.name for one in listed("users.json", "org_users.json")
+    }
     ids = {one.name: one.id for one in listed("channels.json", "groups.json")}
     # The bot is in no direct message between people.
     direct = {one.name or one.id for one in listed("dms.json", "mpims.json")}
     in_order = sorted(days, key=lambda file: (file.path.parent, file.path.name))
     for folder, files in groupby(in_order, lambda file: file.path.parent):
-        if folder.name not in direct:
+        if folder.name not in direct and not _FILE_COMMENTS.match(folder.name):
             channel = f"slack:{ids.get(folder.name, f'#{folder.name}')}"
             yield Place(channel, channel, f"#{folder.name}"), _posts(list(files), names)
 
@@ -81,7 +96,7 @@ def _posts(days: Sequence[File], names: dict[str, str]) -> Iterator[Post]:
         author = Person(
             id=f"slack:{speaker}",
             name=names.get(speaker) or _name(message.user_profile),
-            is_bot=bool(message.bot_id) or message.subtype == "bot_message",
+            is_bot=bool(message.bot_id) or message.subtype == "bot_message" or speaker == _SLACKBOT,
         )
         text = unescape(_CONTROL.sub(lambda found: _spell(found, names), message.text or ""))
         sent_at = datetime.fromtimestamp(float(message.ts), UTC)

@@ -107,12 +107,13 @@ def test_a_root_raises_one_checkpoint(tmp_path):
     "last",
     [
         said(2, CIRCLE[2], 0, bot_id="B1"),
+        said(2, CIRCLE[2], 0, user="USLACKBOT"),
         said(2, CIRCLE[2], 0, subtype="channel_topic"),
         said(2, f"&gt; {CIRCLE[2]}", 0),
         said(2, "<https://example.com/rework>", 0),
         said(1, CIRCLE[1], 0),
     ],
-    ids=["a bot", "a notice", "a quote", "a link", "a repeat"],
+    ids=["a bot", "Slackbot", "a notice", "a quote", "a link", "a repeat"],
 )
 def test_only_what_people_say_counts(tmp_path, last):
     assert nudges(slack_export(tmp_path / "export", [*circle(0)[:2], last])) == {}
@@ -159,6 +160,34 @@ def test_part_of_an_export_can_be_scanned(tmp_path, part):
     assert nudges(export / part) == {f"slack:#design/{ts(0)}": [2]}
 
 
+def test_an_organisation_s_export_has_names_and_no_canvas_comments(tmp_path):
+    export = slack_export(tmp_path / "export", circle(0))
+    (export / "users.json").rename(export / "org_users.json")
+    for folder in ("FC:F07AB12:Roadmap", "FC_F07AB13_Notes"):
+        write(export / folder / "2023-11-14.json", circle(0))
+    assert nudges(export) == {THREAD: [2]}
+    assert "Zoë: let's try" in run(export).stdout
+
+
+def test_a_zip_s_names_are_utf_8_even_if_unmarked(tmp_path):
+    path = tmp_path / "export.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("cafXX/2023-11-14.json", json.dumps(circle(0)))
+    path.write_bytes(path.read_bytes().replace(b"cafXX", "café".encode()))
+    assert nudges(path) == {f"slack:#café/{ts(0)}": [2]}
+
+
+def test_half_an_emoji_stops_nothing(tmp_path):
+    messages = circle(0)
+    messages[0]["text"] += " \ud83d"
+    assert nudges(slack_export(tmp_path / "export", messages)) == {THREAD: [2]}
+
+
+def test_a_slack_export_without_messages_says_so(tmp_path):
+    with pytest.raises(RefusedError, match="there are no messages"):
+        run(slack_export(tmp_path / "export"))
+
+
 def test_people_are_told_where_and_why(tmp_path):
     messages = circle(0)
     messages[2]["text"] = "<@U1> still not sure \x1b[2J &amp; [bold]"
@@ -188,6 +217,22 @@ def test_discord_threads_bots_and_links(tmp_path):
     assert "https://discord.com/channels/1/20/102" in run(export).stdout
 
 
+@pytest.mark.parametrize("spans", [[(0, 1), (1, 2), (2, 3)], [(0, 2), (1, 3), (0, 0)]])
+def test_a_discord_channel_in_parts_is_one_conversation(tmp_path, spans):
+    whole = json.loads(discord_export(tmp_path / "whole.json").read_text())
+    names = ["design.json", "design [part 2].json", "design [part 10].json"]
+    for name, (start, stop) in zip(names, spans, strict=True):
+        write(tmp_path / "parts" / name, whole | {"messages": whole["messages"][start:stop]})
+    write(tmp_path / "parts" / "design.json_Files" / "package-1A2B.json", {"name": "attached"})
+    assert rows(tmp_path / "parts") == [{"id": "discord:20", "nudges": [2], "checkpoints": []}]
+
+
+def test_a_discord_export_must_be_oldest_first(tmp_path):
+    whole = json.loads(discord_export(tmp_path / "a.json").read_text())
+    with pytest.raises(RefusedError, match="oldest first"):
+        run(write(tmp_path / "a.json", whole | {"messages": whole["messages"][::-1]}))
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -195,6 +240,8 @@ def test_discord_threads_bots_and_links(tmp_path):
         ("Author,Content\nana,hi", "line 1 is not JSON. Give a Slack export"),
         ('{"id": "a"}', "line 1: turns: Field required"),
         ('{"id": "a", "turns": [{"user": "b"}]}', "line 1: turns.0.text: Field required"),
+        (f"[{line('a', []).strip()}]", "line 1 is a list. Write one conversation a line"),
+        (f"[\n{line('a', [])}]", "line 1 is not JSON.* one conversation a line"),
         ("7", "line 1: expected a JSON object"),
         (line("a", []).encode("utf-16"), "is not UTF-8"),
         ('[{"ts": "soon"}]', "message 1: ts"),
