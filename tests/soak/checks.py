@@ -67,7 +67,7 @@ def buttons_are_live_only_while_open(evidence):
         for card in cards:
             if card.has_buttons == bool(stored.outcome):
                 state = "has" if card.has_buttons else "lacks"
-                yield f"{_name(case)}: {stored.status}, and its card in {card.channel} {state} buttons"
+                yield f"{_name(case)}: {stored.status}, and {state} buttons in {card.channel}"
 
 
 def the_chain_verifies(evidence):

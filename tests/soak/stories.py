@@ -73,8 +73,10 @@ class Story:
 
     async def click_races_timer(self):
         await self.open(level="recommended", options=OPTIONS, default="Left", timeout=2)
-        while not (view := (await self.call("GET"))[1])["delivered"] and not outcome_of(view):
+        _, view = await self.call("GET")
+        while not (view["delivered"] or outcome_of(view)):
             await asyncio.sleep(0.5)
+            _, view = await self.call("GET")
         if view["deadline"]:
             left = datetime.fromisoformat(view["deadline"]).timestamp() - time.time()
             await asyncio.sleep(left - self.head_start.seconds)
