@@ -81,8 +81,8 @@ def main(rounds: int = 5) -> None:
     )
     growth = each[200] / each[20]
     print(
-        f"\nOf documents of {len(document(0, 200)) // 1000} kB, one in 200 costs {growth:.2f} times "
-        f"what one in 20 does. At most {MOST_GROWTH}: {verdict(growth <= MOST_GROWTH)}"
+        f"\nOf documents of {len(document(0, 200)) // 1000} kB, one in 200 costs {growth:.2f} "
+        f"times what one in 20 does. At most {MOST_GROWTH}: {verdict(growth <= MOST_GROWTH)}"
     )
 
 

@@ -49,6 +49,7 @@ def test_each_rule_finds_its_fault_on_its_line(text, severity):
         "```\nTODO: x\n[a](#nowhere)\n<<<<<<< HEAD\n## Empty\n```",
         "<!-- TODO: later -->\nDone.",
         "Set `SLACK_BOT_TOKEN=xoxb-your-token` and `api_key = 'example-123456789'`.",
+        "It is wrong, or something essential is missing.",
         "## Parent\n### Child\nText.",
         "## What’s `new`? (2030)\n[a](#whats-new-2030) [b](#plan) [c](https://x.example/#y)",
         "## Same\nA.\n## Same\n[second](#same-1) <a id='own'></a> [own](#own)",
