@@ -135,7 +135,9 @@ def draw(card: Card, roles: Roles, *, key: str = "", notify: bool = False) -> Dr
 
     if card.tone == "plain" and not (card.label or card.title or card.details or card.fields):
         sections, whole = _fit(card, roles, ALL_EMBEDS, note_mark="-# ")
-        remark = "\n".join(filter(None, [mentions, *sections]))
+        # In plain content a mention notifies from where it stands.
+        unsaid = " ".join(tag for tag in mentions.split() if tag not in "".join(sections))
+        remark = "\n".join(filter(None, [unsaid, *sections]))
         if whole and len(remark) <= CONTENT:
             return replace(drawing, content=(remark or _caption(card)) + mark)
 

@@ -10,7 +10,7 @@ from sqlalchemy.exc import OperationalError
 
 from core.engine import answers, checkpoints, display, posts, records, timing, topics
 from core.engine.transaction import Tx
-from core.model.cards import code, joined, link, note, ping
+from core.model.cards import code, cut, joined, link, note, ping
 from core.model.people import platform_of
 from core.store.rows import Condition
 from core.store.tables import Checkpoint, Run, Topic
@@ -115,7 +115,7 @@ def _escalate(tx: Tx, topic: Topic, checkpoint: Checkpoint, online: Online) -> N
     checkpoint = tx.set(Checkpoint, checkpoint.id, escalate_at=None, escalated=True)
     posts.revise(tx, checkpoint)
     mentions = joined(map(ping, escalation.approvers))
-    card = link("This", checkpoint.link)
+    card = link(f"“{cut(records.ask_of(checkpoint).card.title, 80)}”", checkpoint.link)
     posts.say(tx, topic, note(card, " is still unanswered, so ", *mentions, " may now decide too."))
     checkpoints.send_copies(tx, checkpoint, escalation.approvers)
 

@@ -29,6 +29,8 @@ async def test_each_button_gives_its_outcome_and_the_card_shows_it(chat):
 async def test_only_the_bare_word_under_the_card_is_a_typed_answer(chat):
     checkpoint, asked = await gate(chat)
     await chat.say("ana", "approve")
+    await chat.say("ana", "approve", to_bot=True)
+    assert "reply to the card" in await chat.told("ana")
     await chat.edit("ana", await chat.say("ana", "I wouldn't approve this", asked.id), "approve")
     await chat.say("ana", "approved, but wait for the backup", asked.id)
     assert "tap the button" in await chat.told("ana")

@@ -202,6 +202,11 @@ def test_pings_go_in_the_content_with_roles_told_from_people():
     assert Reader().show(drawing.embeds[0].description) == "ana @oncall @everyone cy"
 
 
+def test_a_remark_mentions_each_person_once():
+    remark = note("Over to ", ping(Person(id="discord:44")), " and ", ping(ANA))
+    assert render.draw(remark, {}, notify=True).content == "<@11>\nOver to <@44> and ana"
+
+
 def test_a_remark_is_plain_content_and_a_time_is_in_the_readers_zone():
     noon = datetime(2026, 1, 1, 12, tzinfo=UTC)
     drawing = render.draw(note(bold("Due"), " ", moment(noon), ": type ", code("c")), {})
