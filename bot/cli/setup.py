@@ -1,6 +1,7 @@
 """`uncircle setup`: from nothing to a connected bot."""
 
 import os
+import re
 from typing import Annotated
 
 import typer
@@ -22,9 +23,9 @@ def slack(
     """Print the app's manifest, and a link that creates the app from it."""
     from adapters.slack import manifest
 
-    if url and not url.startswith("https://"):
+    if url is not None and not re.fullmatch(r"https://[^\s/?#]+(/[^\s?#]*)?", url):
         raise typer.BadParameter(
-            "Slack needs an address that starts with https://", param_hint="--url"
+            "Slack needs an address such as https://bot.example.com", param_hint="--url"
         )
     described = manifest.manifest(url)
     if as_json:

@@ -4,9 +4,11 @@ import json
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from typer.testing import CliRunner
 
 from adapters.slack.checkup import checkup
 from adapters.slack.manifest import create_link, manifest, steps
+from bot.cli import setup
 from core.model.cards import Button, Card
 from tests.slack.standin import APP_TOKEN, BOT_TOKEN
 from tests.slack.webapi import GRANTED
@@ -28,6 +30,14 @@ def test_http_mode_sends_everything_to_one_address(ending):
     assert json.dumps(app).count('"https://bot.example/slack/events"') == 3
     assert not app["settings"]["socket_mode_enabled"]
     assert "SLACK_SIGNING_SECRET" in " ".join(steps(url))
+
+
+@pytest.mark.parametrize(
+    "url", ["", "https://", "bot.example", "http://bot.example", "https://a b"]
+)
+def test_an_address_that_slack_cannot_use_is_refused(url):
+    result = CliRunner().invoke(setup.app, ["slack", "--url", url])
+    assert (result.exit_code, result.stdout) == (2, "")
 
 
 async def faults(slack, bot_token=BOT_TOKEN, app_token=APP_TOKEN, cards=CARDS):
