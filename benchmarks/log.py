@@ -35,9 +35,9 @@ AIM_MS = 50
 FLAT = 1.2
 ROUNDS = 100
 START, SPAN = datetime(2020, 1, 1, tzinfo=UTC), timedelta(days=5 * 365)
-# One in four is private.
+# One in four is private, and the first has guests.
 CHANNELS = [
-    ChannelInfo(id=f"slack:C{number}", space="T1", public=number % 4 != 3, outsiders=False)
+    ChannelInfo(id=f"slack:C{number}", space="T1", public=number % 4 != 3, outsiders=not number)
     for number in range(200)
 ]
 PLATFORM = Known({InfoOf(channel.id): channel for channel in CHANNELS})
@@ -110,6 +110,7 @@ def searches() -> dict[str, Callable[[Tx], object]]:
         "A common word, on one day": asking(words=common, since=day, until=day),
         "No words, three filters": asking(person=anyone(), level="required", outcome="revise"),
         "The latest": asking(),
+        "A common word, where there are guests": asking(InChannel(CHANNELS[0].id), words=common),
         "Two words, as a token": asking(Caller(id=1, name="agent"), words=words(2)),
         "Two words, as the operator": asking(Operator(), words=words(2)),
         "The look for a hint": partial(

@@ -35,6 +35,12 @@ def find(tx: Tx, written: str) -> Channel | None:
     return tx.first(Channel, c.name == name, c.id.startswith(f"{platform_of(written)}:"))
 
 
+def id_of(tx: Tx, written: str) -> str:
+    """A name that no channel has is given back as it is, and so matches none."""
+    row = find(tx, written) if "#" in written else None
+    return row.id if row else written
+
+
 def recently_described(tx: Tx, written: str) -> str | None:
     row = find(tx, written)
     return row.id if row and row.space and _is_fresh(tx, row) else None

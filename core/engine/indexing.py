@@ -10,12 +10,18 @@ from core.store import fulltext
 from core.store.batches import batches
 from core.store.tables import LogEntry
 
+TAGGED = ("channel", "token_id", "project", "level", "status", "unanswered")
+
 
 def add(tx: Tx, row: LogEntry) -> None:
     with chain.reading(row.seq):
         facts = json.loads(row.facts)
         parts = _parts(facts, json.loads(row.texts))
-    fulltext.add(tx, filters_of(row, facts), parts)
+    filters = filters_of(row, facts)
+    tags = [fulltext.tag(name, filters[name]) for name in TAGGED if filters[name]]
+    tags += [fulltext.tag("person", person) for person in filters["people"].split()]
+    tags.append(fulltext.tag("platform", row.channel.partition(":")[0]))
+    fulltext.add(tx, filters, tags, parts)
 
 
 def rebuild(tx: Tx) -> None:

@@ -1,23 +1,21 @@
 """Finding decisions. Every function is told who reads, and shows only what they may see."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
 
 from sqlalchemy import select
 
-from core.engine import walls
+from core.engine import channels, walls
 from core.engine.transaction import Tx
 from core.flows import keywords
 from core.model import chain
 from core.model.entries import Entry
 from core.model.errors import NotFoundError
-from core.model.people import local_id, platform_of
-from core.model.queries import LONGEST_PAGE, Found, InChannel, Operator, Page, Query, Reader
+from core.model.queries import LONGEST_PAGE, Found, InChannel, Page, Query, Reader
 from core.store import fulltext
 from core.store.batches import batches
-from core.store.fulltext import INDEX, WINDOW, Sought
+from core.store.fulltext import INDEX, WINDOW, Scope
 from core.store.rows import Condition
-from core.store.tables import Channel, LogEntry
+from core.store.tables import LogEntry
 
 MOST_WORDS = 12
 # How many of the best matches of a loose search are read, to be judged by their text.
@@ -32,19 +30,19 @@ _ASKING = """
 _IDLE = keywords.COMMON.union(_ASKING.split())
 
 e, i = LogEntry.columns(), INDEX.c
-# Takes a further condition on the index. Gives entries' numbers, and the cursor after them.
-Finder = Callable[[Sequence[Condition]], tuple[list[int], str | None]]
+# Takes the part of the index that may be read. Gives entries' numbers, and the cursor after them.
+Finder = Callable[[Scope], tuple[list[int], str | None]]
 
 
 def find(tx: Tx, reader: Reader, query: Query) -> Page:
     """Give the best matches first or, with no words, the newest."""
     top, skip = map(int, query.cursor.split("-")) if query.cursor else (None, 0)
 
-    def finder(allowed: Sequence[Condition]) -> tuple[list[int], str | None]:
-        where = [*allowed, *_filters(query)]
+    def finder(allowed: Scope) -> tuple[list[int], str | None]:
+        scope = _filtered(tx, allowed, query).up_to(top)
         if query.words.strip():
-            return _ranked(tx, _telling(query.words), where, top, skip, query.limit)
-        numbers = fulltext.newest(tx, where, top, query.limit + 1)
+            return _ranked(tx, _telling(query.words), scope, skip, query.limit)
+        numbers = fulltext.newest(tx, scope, query.limit + 1)
         return numbers[: query.limit], f"{numbers[-1]}-0" if numbers[query.limit :] else None
 
     return _within_walls(tx, reader, finder)
@@ -53,8 +51,8 @@ def find(tx: Tx, reader: Reader, query: Query) -> Page:
 def entry(tx: Tx, reader: Reader, seq: int) -> Found:
     """Give one entry. One behind a wall is refused like one that does not exist."""
 
-    def finder(allowed: Sequence[Condition]) -> tuple[list[int], None]:
-        return fulltext.newest(tx, [*allowed, i.seq == seq], None, 1), None
+    def finder(allowed: Scope) -> tuple[list[int], None]:
+        return fulltext.newest(tx, Scope(allowed.where, first=seq, last=seq), 1), None
 
     if 0 < seq <= LAST_NUMBER and (found := _within_walls(tx, reader, finder).entries):
         return found[0]
@@ -75,7 +73,7 @@ def every(tx: Tx, reader: Reader, query: Query) -> Iterator[Found]:
 def whole(tx: Tx, *, steps: bool = False) -> Iterator[Found]:
     """Give the operator the log, oldest first."""
     for rows in batches(tx, LogEntry, *(() if steps else (e.listed,))):
-        yield from _linked(tx, rows, [walls.readable(tx, Operator(), i)])[0]
+        yield from _linked(tx, rows, ())[0]
 
 
 def related(tx: Tx, channel: str, text: str, most: int) -> list[Found]:
@@ -95,11 +93,10 @@ def resembling(tx: Tx, channel: str, text: str, score: Callable[[Entry], float])
     """Give the decisions with two words of a text that `score` puts above zero, best first."""
     # Longer words tend to be rarer, and so say more.
     telling = sorted(_subject(text[:2000]), key=len, reverse=True)[:MOST_WORDS]
-    sought = Sought(list(combinations(telling, min(2, len(telling)))))
 
-    def finder(allowed: Sequence[Condition]) -> tuple[list[int], None]:
-        where = [*allowed, i.listed, i.status.in_(("approved", "answered", "rejected"))]
-        best = _best_first(fulltext.matches(tx, sought, where, None, WINDOW))[:CANDIDATES]
+    def finder(allowed: Scope) -> tuple[list[int], None]:
+        scope = allowed.also(i.listed, i.status.in_(("approved", "answered", "rejected")))
+        best = _best_first(fulltext.near(tx, telling, scope, WINDOW))[:CANDIDATES]
         rows = tx.all(LogEntry, e.seq.in_(best)) if best else []
         scores = {row.seq: score(chain.unseal(row)) for row in rows}
         return [seq for seq in _best_first(scores) if scores[seq] > 0][:MOST_RESEMBLING], None
@@ -109,18 +106,16 @@ def resembling(tx: Tx, channel: str, text: str, score: Callable[[Entry], float])
 
 def _within_walls(tx: Tx, reader: Reader, finder: Finder) -> Page:
     """The one way out of the log. It searches again whenever a source turns out to be closed."""
-    allowed = [walls.readable(tx, reader, i)]
-    if isinstance(reader, InChannel) and not walls.can_confirm(tx, reader.channel):
-        allowed = [i.channel == reader.channel]
+    allowed = walls.scope_of(tx, reader)
     while True:
         numbers, following = finder(allowed)
         rows = {row.seq: row for row in tx.all(LogEntry, e.seq.in_(numbers))} if numbers else {}
-        entries, sources = _linked(tx, [rows[seq] for seq in numbers if seq in rows], allowed)
+        entries, sources = _linked(tx, [rows[seq] for seq in numbers if seq in rows], allowed.where)
         if not isinstance(reader, InChannel):
             return Page(entries=entries, next=following)
         if not (closed := sources - walls.confirmed(tx, reader.channel, sources)):
             return Page(entries=entries, next=following)
-        allowed = [*allowed, i.channel.not_in(closed), walls.readable(tx, reader, i)]
+        allowed = allowed.also(i.channel.not_in(closed), *walls.scope_of(tx, reader).where)
 
 
 def _linked(
@@ -152,13 +147,13 @@ def _linked(
 
 
 def _ranked(
-    tx: Tx, telling: list[str], where: list[Condition], top: int | None, skip: int, most: int
+    tx: Tx, telling: list[str], scope: Scope, skip: int, most: int
 ) -> tuple[list[int], str | None]:
     """Page through one window of matches, best first, and then through the next older one."""
     if not telling:
         return [], None
-    scores = fulltext.matches(tx, Sought([telling]), where, top, WINDOW + 1)
-    scores = scores or fulltext.matches(tx, Sought([telling], True), where, top, WINDOW + 1)
+    scores = fulltext.matches(tx, telling, scope, WINDOW + 1)
+    scores = scores or fulltext.matches(tx, telling, scope, WINDOW + 1, prefixes=True)
     older = min(scores) if len(scores) > WINDOW else None
     numbers = [seq for seq in _best_first(scores) if seq != older]
     if len(numbers) > skip + most:
@@ -166,27 +161,30 @@ def _ranked(
     return numbers[skip:], f"{older}-0" if older else None
 
 
-def _filters(query: Query) -> Iterator[Condition]:
+def _filtered(tx: Tx, allowed: Scope, query: Query) -> Scope:
+    where, tags = list(allowed.where), list(allowed.tags)
     if not query.steps:
-        yield i.listed
-    if query.channel and local_id(query.channel).startswith("#"):
-        c = Channel.columns()
-        here = c.id.startswith(f"{platform_of(query.channel)}:")
-        yield i.channel.in_(select(c.id).where(here, c.name == local_id(query.channel)[1:].lower()))
-    elif query.channel:
-        yield i.channel == query.channel
+        where.append(i.listed)
+    by_timer = query.outcome == "timer"
+    for name, value in (
+        ("channel", query.channel and channels.id_of(tx, query.channel)),
+        ("project", query.project),
+        ("level", query.level),
+        ("unanswered", True) if by_timer else ("status", query.outcome),
+    ):
+        if value:
+            where.append(i[name] == value)
+            tags.append([fulltext.tag(name, value)])
     if query.person:
-        yield i.people.contains(f" {query.person} ", autoescape=True)
-    if query.project:
-        yield i.project == query.project
-    if query.level:
-        yield i.level == query.level
-    if query.outcome:
-        yield i.unanswered if query.outcome == "timer" else i.status == query.outcome
-    if query.since:
-        yield i.time >= query.since.timestamp()
-    if query.until:
-        yield i.time <= query.until.timestamp()
+        where.append(i.people.contains(f" {query.person} ", autoescape=True))
+        tags.append([fulltext.tag("person", query.person)])
+    if not (query.since or query.until):
+        return Scope(where, tags)
+    since = query.since.timestamp() if query.since else 0.0
+    until = query.until.timestamp() if query.until else float(LAST_NUMBER)
+    # With a sum, the planner cannot take the time index, and then sort all that it finds there.
+    where.append((i.time + 0).between(since, until))
+    return Scope(where, tags, *fulltext.between(tx, since, until))
 
 
 def _telling(text: str) -> list[str]:

@@ -1,19 +1,21 @@
 """Nothing crosses a wall: what each reader may be shown."""
 
 from collections.abc import Iterable
-from typing import Any, assert_never
+from typing import assert_never
 
-from sqlalchemy import or_, select, true
+from sqlalchemy import or_, select
 
 from core.engine import channels
 from core.engine.transaction import Tx
 from core.model.people import ChannelInfo, platform_of, traits_of
 from core.model.queries import InChannel, Operator, Reader, WebMember
 from core.model.requests import Caller
-from core.store.rows import Condition
+from core.store.fulltext import INDEX, Scope, tag
 from core.store.tables import Channel
 
-c = Channel.columns()
+# With more in view, the newest matches are soon found without skipping to them.
+FEW_CHANNELS = 20
+c, i = Channel.columns(), INDEX.c
 
 
 def visible_from(tx: Tx, channel: str) -> list[str]:
@@ -30,7 +32,7 @@ def visible_from(tx: Tx, channel: str) -> list[str]:
         c.id.startswith(f"{platform_of(channel)}:"),
         c.id != channel,
     )
-    return [channel, *tx.connection.scalars(others)]
+    return [channel, *tx.connection.scalars(others).all()]
 
 
 def confirmed(tx: Tx, channel: str, sources: Iterable[str]) -> set[str]:
@@ -45,8 +47,9 @@ def confirmed(tx: Tx, channel: str, sources: Iterable[str]) -> set[str]:
     if not can_confirm(tx, channel):
         return {channel}
     here, *described = answers = tx.known.channels([channel, *others])
+    rows = {row.id: row for row in tx.all(Channel, c.id.in_([channel, *others]))}
     for info in filter(None, answers):
-        if _has_changed(tx.get(Channel, info.id), info):
+        if _has_changed(rows.get(info.id), info):
             channels.remember(tx, info)
     if here is None or here.outsiders or not here.space:
         return {channel}
@@ -61,27 +64,23 @@ def can_confirm(tx: Tx, channel: str) -> bool:
     return traits_of(channel).built_in or tx.can_look_up
 
 
-def readable(tx: Tx, reader: Reader, columns: Any) -> Condition:
-    """Give the condition on a row's `channel` and `token_id` under which a reader may have it."""
-    condition: Condition
+def scope_of(tx: Tx, reader: Reader) -> Scope:
+    """Give the part of the search index that a reader may have."""
     match reader:
         case InChannel(channel):
-            condition = columns.channel.in_(visible_from(tx, channel))
+            seen = visible_from(tx, channel) if can_confirm(tx, channel) else [channel]
+            tags = [tag("channel", one) for one in seen] if len(seen) <= FEW_CHANNELS else []
+            return Scope([i.channel.in_(seen)], [tags] if tags else [])
         case WebMember():
-            condition = columns.channel.startswith("web:")
+            return Scope([i.channel.startswith("web:")], [[tag("platform", "web")]])
         case Caller():
-            granted = [_id_of(tx, written) for written in reader.channels]
-            condition = or_(columns.token_id == reader.id, columns.channel.in_(granted))
+            granted = reader.channels
+            tags = [tag("token_id", reader.id), *(tag("channel", one) for one in granted)]
+            return Scope([or_(i.token_id == reader.id, i.channel.in_(granted))], [tags])
         case Operator():
-            condition = true()
+            return Scope()
         case _:
             assert_never(reader)
-    return condition
-
-
-def _id_of(tx: Tx, written: str) -> str:
-    row = channels.find(tx, written) if "#" in written else None
-    return row.id if row else written
 
 
 def _has_changed(row: Channel | None, info: ChannelInfo) -> bool:

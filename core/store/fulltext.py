@@ -1,7 +1,8 @@
 """The log's search index: FTS5 on SQLite, and text search on PostgreSQL.
 
 All of it is derived from the log and can be rebuilt. It stands apart from the log's own rows,
-which are wide: a filter can pass over the whole of this table in milliseconds.
+which are wide. Filters are indexed as words too, so that a common word and a rare person are
+intersected in the index, and not row by row.
 
 Text is split into words here, for the index and for a query alike. So both databases find the
 same things, and nothing that a person types reaches either one's query language as syntax.
@@ -9,10 +10,12 @@ same things, and nothing that a person types reaches either one's query language
 
 import re
 import unicodedata
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import TSQUERY, TSVECTOR
 
 from core.store.rows import Condition, Rows
 from core.store.statements import Statement
@@ -57,7 +60,10 @@ _ADD_WORDS = Statement(sa.insert(_FTS).inline())
 _ADD_BOTH = Statement(
     sa.insert(sa.table(INDEX.name, *map(sa.column, [*INDEX.c.keys(), "words"]))).values(
         **{name: sa.bindparam(name) for name in INDEX.c.keys()},  # noqa: SIM118
-        words=_weighed("title", "A").concat(_weighed("outcome", "B")).concat(_weighed("rest", "D")),
+        words=_weighed("title", "A")
+        .concat(_weighed("outcome", "B"))
+        .concat(_weighed("rest", "D"))
+        .concat(sa.cast(sa.bindparam("tags", type_=sa.Text), TSVECTOR)),
     )
 )
 
@@ -75,11 +81,31 @@ class Parts(NamedTuple):
     rest: str
 
 
-class Sought(NamedTuple):
-    # An entry matches if it has all the words of any one of these.
-    alternatives: Sequence[Sequence[str]]
-    # A word also finds the longer ones that start with it.
-    prefixes: bool = False
+class Scope(NamedTuple):
+    """Where to look. Only `where` decides what is found: the rest says where to skip to."""
+
+    where: Sequence[Condition] = ()
+    # An entry has one `tag` of each group.
+    tags: Sequence[Sequence[str]] = ()
+    first: int | None = None
+    last: int | None = None
+
+    def also(self, *where: Condition) -> "Scope":
+        return self._replace(where=(*self.where, *where))
+
+    def up_to(self, last: int | None) -> "Scope":
+        if last is None or (self.last is not None and self.last < last):
+            return self
+        return self._replace(last=last)
+
+    def conditions(self, seq: Any) -> list[Condition]:
+        after = [] if self.first is None else [seq >= self.first]
+        return [*self.where, *after, *([] if self.last is None else [seq <= self.last])]
+
+
+def tag(name: str, value: object) -> str:
+    """Spell a filter's value as a word that no text has, and that is syntax in no query."""
+    return f"§{zlib.crc32(f'{name} {value}'.encode(errors='replace'))}"
 
 
 def is_derived(table: str | None) -> bool:
@@ -94,11 +120,12 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
-def add(rows: Rows, filters: Mapping[str, Any], parts: Parts) -> None:
+def add(rows: Rows, filters: Mapping[str, Any], tags: Sequence[str], parts: Parts) -> None:
     split = {name: _spaced(text[:LONGEST_PART]) for name, text in parts._asdict().items()}
     if rows.is_postgres:
-        rows.run(_ADD_BOTH, **filters, **split)
+        rows.run(_ADD_BOTH, **filters, **split, tags=" ".join(tags))
     else:
+        split["rest"] = " ".join([split["rest"], *tags])
         rows.run(_ADD_FILTERS, **filters)
         rows.run(_ADD_WORDS, rowid=filters["seq"], **split)
 
@@ -117,56 +144,76 @@ def compact(rows: Rows) -> None:
     )
 
 
-def newest(rows: Rows, where: Sequence[Condition], top: int | None, most: int) -> list[int]:
-    statement = sa.select(INDEX.c.seq).where(*where, *_up_to(INDEX.c.seq, top))
+def between(rows: Rows, since: float, until: float) -> tuple[int, int]:
+    """Give the first and the last entry of a time. Clocks differ, so others can lie among them."""
+    # With a sum, the planner cannot walk the primary key in the hope of an early hit.
+    seq = INDEX.c.seq + 0
+    ends = sa.select(sa.func.min(seq), sa.func.max(seq)).where(INDEX.c.time.between(since, until))
+    first, last = rows.connection.execute(ends).one()
+    return first or 1, last or 0
+
+
+def newest(rows: Rows, scope: Scope, most: int) -> list[int]:
+    if scope.tags:
+        return list(rows.connection.scalars(_matching(rows, "", scope, most)))
+    statement = sa.select(INDEX.c.seq).where(*scope.conditions(INDEX.c.seq))
     return list(rows.connection.scalars(statement.order_by(INDEX.c.seq.desc()).limit(most)))
 
 
 def matches(
-    rows: Rows, sought: Sought, where: Sequence[Condition], top: int | None, most: int
+    rows: Rows, sought: Sequence[str], scope: Scope, most: int, *, prefixes: bool = False
 ) -> dict[int, float]:
-    """Score the newest matches, from entry `top` down. A higher score is a better match."""
-    statement = (_postgres if rows.is_postgres else _sqlite)(sought, where, top, most)
-    return {seq: score for seq, score in rows.connection.execute(statement)}  # noqa: C416
-
-
-def _sqlite(sought: Sought, where: Sequence[Condition], top: int | None, most: int) -> Any:
-    query = _expression(sought, '"{}"', "*", " AND ", " OR ")
-    # The unary plus keeps the planner from running the search once for each row of the table.
-    same_entry = INDEX.c.seq == sa.literal_column("+log_index_words.rowid")
-    return (
-        sa.select(_FTS.c.rowid, -sa.func.bm25(_FTS_ITSELF, 10.0, 4.0, 1.0))
-        .join_from(_FTS, INDEX, same_entry)
-        .where(_FTS_ITSELF.op("MATCH")(query), *where, *_up_to(_FTS.c.rowid, top))
-        .order_by(_FTS.c.rowid.desc())
-        .limit(most)
+    """Score the newest entries that have every word. A higher score is a better match."""
+    quoted, star, both = ("'{}'", ":*", " & ") if rows.is_postgres else ('"{}"', "*", " AND ")
+    query = both.join(
+        quoted.format(_spaced(word)) + star * (prefixes and len(word) > 2) for word in sought
     )
+    rank = _rank(query) if rows.is_postgres else -sa.func.bm25(_FTS_ITSELF, 10.0, 4.0, 1.0)
+    found = rows.connection.execute(_matching(rows, query, scope, most).add_columns(rank))
+    return {seq: score for seq, score in found.all()}  # noqa: C416
 
 
-def _postgres(sought: Sought, where: Sequence[Condition], top: int | None, most: int) -> Any:
-    written = _expression(sought, "'{}'", ":*", " & ", " | ")
-    query = sa.func.to_tsquery(_CONFIGURATION, written)
+def near(rows: Rows, sought: Sequence[str], scope: Scope, most: int) -> dict[int, float]:
+    """Score the newest entries with any two of the words in their title and outcome."""
+    quoted, both, either = ("'{}':AB", "&", " | ") if rows.is_postgres else ('"{}"', "AND", " OR ")
+    terms = [quoted.format(_spaced(word)) for word in sought]
+    pairs = (f"({one} {both} ({either.join(terms[n:])}))" for n, one in enumerate(terms[:-1], 1))
+    query = either.join(pairs) or terms[0]
+    if rows.is_postgres:
+        statement = _matching(rows, query, scope, most).add_columns(_rank(either.join(terms)))
+        return {seq: score for seq, score in rows.connection.execute(statement).all()}  # noqa: C416
+    # bm25 would count each word through the whole log again for every pair that it is in.
+    statement = _matching(rows, f"{{title outcome}}: ({query})", scope, most)
+    found = rows.connection.execute(statement.add_columns(_FTS.c.title, _FTS.c.outcome)).all()
+    starts = [_spaced(word)[: max(4, len(word) - 3)] for word in sought]
+    return {
+        seq: sum(2 if start in title else start in outcome for start in starts)
+        for seq, title, outcome in found
+    }
+
+
+def _matching(rows: Rows, query: str, scope: Scope, most: int) -> sa.Select[Any]:
+    """Select the newest entries that match a query in the database's own language, if any."""
+    if rows.is_postgres:
+        seq, statement = INDEX.c.seq, sa.select(INDEX.c.seq)
+        tags = " & ".join(f"({' | '.join(group)})" for group in scope.tags)
+        where = [_VECTOR.bool_op("@@")(sa.cast(tags, TSQUERY))] if tags else []
+        where += [_VECTOR.bool_op("@@")(sa.func.to_tsquery(_CONFIGURATION, query))] if query else []
+    else:
+        # The unary plus keeps the planner from running the search once for each row of the table.
+        same_entry = INDEX.c.seq == sa.literal_column("+log_index_words.rowid")
+        seq, statement = _FTS.c.rowid, sa.select(_FTS.c.rowid).join_from(_FTS, INDEX, same_entry)
+        parts = filter(None, [query, *map(" OR ".join, scope.tags)])
+        where = [_FTS_ITSELF.op("MATCH")(" AND ".join(f"({part})" for part in parts))]
+    return statement.where(*where, *scope.conditions(seq)).order_by(seq.desc()).limit(most)
+
+
+def _rank(query: str) -> Any:
     # 1: a long entry does not win by its length.
-    return (
-        sa.select(INDEX.c.seq, sa.func.ts_rank(_VECTOR, query, sa.literal_column("1")))
-        .where(_VECTOR.bool_op("@@")(query), *where, *_up_to(INDEX.c.seq, top))
-        .order_by(INDEX.c.seq.desc())
-        .limit(most)
-    )
-
-
-def _expression(sought: Sought, quoted: str, star: str, both: str, either: str) -> str:
-    def term(word: str) -> str:
-        is_prefix = sought.prefixes and len(word) > 2
-        return quoted.format(_spaced(word)) + (star if is_prefix else "")
-
-    return either.join(f"({both.join(map(term, group))})" for group in sought.alternatives)
+    parsed = sa.func.to_tsquery(_CONFIGURATION, query)
+    return sa.func.ts_rank(_VECTOR, parsed, sa.literal_column("1"))
 
 
 def _spaced(text: str) -> str:
     spaced = text if text.isascii() else _UNSPACED.sub(r" \g<0> ", " ".join(words(text)))
     return " ".join(word[:LONGEST_WORD] for word in words(spaced))
-
-
-def _up_to(seq: Any, top: int | None) -> list[Condition]:
-    return [] if top is None else [seq <= top]

@@ -153,7 +153,8 @@ def test_text_stays_text_in_a_spreadsheet(lite, uncircle, awkward):
 
 def test_yaml_has_the_shapes_that_research_agents_read(room, uncircle):
     assert research(room, uncircle)[0] == {"decisions": []}
-    room.configure('preset = "research"')
+    room.configure(policy := 'preset = "research"')
+    (room.home / "uncircle.toml").write_text(policy)
     options = ["Load", "Flow"]
     gate(room, "This question?", name="CP_RESEARCH_DIRECTION")
     gate(room, "Which theory?", "load: it fits", name="CP_THEORY_SELECTION", options=options)

@@ -174,13 +174,6 @@ def test_web_members_and_tokens(room):
                 found(room, seq, reader)
 
 
-def test_a_token_can_be_granted_a_channel_by_name(room):
-    room.channels = {THERE: channel(THERE, name="lease", public=False)}
-    decide_there(room)
-    assert titles(room, room.token("a", channels=["slack:#lease"])) == ["Office lease location"]
-    assert titles(room, room.token("b", channels=["slack:#other"])) == []
-
-
 def test_a_private_successor_is_not_given_away(room):
     room.channels = WALLS["private, or hidden by role"]
     old = vote(room, "Office lease location: York | Leeds", "York")

@@ -26,6 +26,7 @@ def upgrade() -> None:
         *([sa.Column("words", TSVECTOR(), nullable=False)] if postgres else []),
         sa.PrimaryKeyConstraint("seq", name="pk_log_index"),
     )
+    op.create_index("log_index_by_time", "log_index", ["time", "seq"])
     if not postgres:
         op.execute(
             "CREATE VIRTUAL TABLE log_index_words "
