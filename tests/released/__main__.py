@@ -1,0 +1,123 @@
+"""Write a database in today's format, with a run at every kind of waiting step.
+
+    python -m tests.released NAME
+
+Beside it goes a list of the buttons that were on show, as a platform would have kept them.
+"""
+
+import gzip
+import json
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from core.engine import jobs, tokens
+from core.model.jobs import MODEL_JOB, JobError
+from core.store.tables import Job
+from tests.design import team
+from tests.log.deciding import elsewhere, hinted, vote
+from tests.review.test_loop import Review
+from tests.scripted import Room
+
+CIRCLING = ("what if we merge the steps", "I'm still not sure", "let's try another layout")
+PLAN = {"plan.md": b"# Plan\n\nWe ship the form in May.\n\n## Risks\n\nTODO\n"}
+
+
+def talk(room, *lines, files=None):
+    """Say these in a new thread, the first with the files."""
+    elsewhere(room)
+    for number, line in enumerate(lines):
+        room.say("ana", line, None if number else files)
+
+
+def checkpoints(room):
+    room.ask("Deploy?", action="make deploy")
+    room.ask("Which region?", level="optional", options=["Europe", "Asia"])
+    room.ask("Drop the table?", quorum=2)
+    room.say("cy", "approve")
+    room.ask("Rotate the keys?")
+    room.say("cy", "hold")
+    talk(room, "@bot decide binding Mascot: owl | fox", "owl")
+    talk(room, "@bot decide advisory Venue: park | pier", "park", "close vote")
+
+
+def offers(room):
+    talk(room, *CIRCLING)
+    talk(room, "@bot checkpoint")
+    vote(room, "Checkout layout: single page | wizard", "single page")
+    hinted(room, "Should we switch the checkout to a wizard layout?")
+
+
+def sessions(room):
+    for phase in team.ANSWERS:
+        for is_filled in (False, True):
+            elsewhere(room)
+            team.reach(room, phase)
+            if is_filled:
+                team.fill(room, phase)
+    for key in ("advanced", "party", "verify", "discover"):
+        talk(room, "@bot ds Search", "Problem: it finds too little", "done", key)
+    talk(room, "@bot ds speed Reset links")
+    elsewhere(room)
+    team.reach(room, "Deliver")
+    room.say("ana", "done")
+    elsewhere(room)
+    team.finish_design(room)
+    room.say("ana", "@bot cn")
+    talk(room, "@bot ci 1", "we need to rethink the UX")
+    talk(room, "@bot ci 1", "@bot branch")
+    talk(room, "@bot ci 1", "@bot branch")
+    team.rework(room, "ana", Choice="Postcode first, because it needs no vendor")
+
+
+def reviews(room):
+    talk(room, "@bot verify", files=PLAN)
+    talk(room, "@bot verify", "skip the rest", files=PLAN)
+    talk(room, "@bot verify nonsense", files={"a.md": b"---\naeRole: nobody\n---\n# A\n\nText.\n"})
+    talk(room, "@bot discover", files=PLAN)
+    talk(room, "@bot discover", "challenge", files=PLAN)
+    talk(room, "@bot discover", "finish", files=PLAN)
+    Review(room).finds("high")
+    Review(room, max_iterations=1).finds("critical")
+    room.tap("ana", "Auto-fix anyway")
+    Review(room).finds("critical")
+
+
+def fail_newest(tx):
+    jobs.fail(tx, tx.first(Job, order=Job.columns().id.desc()).id, JobError("Away.", final=True))
+
+
+def work(room):
+    room.job_kinds = room.engine.job_kinds = frozenset([MODEL_JOB, "rules"])
+    talk(room, "@bot review", files=PLAN)
+    talk(room, "Carts are abandoned at the address step", "@bot ds")
+    room.write(fail_newest)
+    room.deliver()
+    talk(room, "Carts are abandoned at the address step", "@bot ds")
+    talk(room, "@bot ci 1", "this flow feels wrong", "p")
+    talk(room, "@bot ask Ship it?", "@bot what does Defer do?")
+
+
+def main(name):
+    target = Path(__file__).with_name(f"{name}.db.gz")
+    with tempfile.TemporaryDirectory() as folder:
+        room = Room(Path(folder), "daily_prompts = 100")
+        for scene in (checkpoints, offers, sessions, reviews, work):
+            scene(room)
+        room.write(tokens.revoke, room.caller.name)
+        kept = {
+            "now": room.now.isoformat(),
+            "entries": len(room.log(everything=True)),
+            "buttons": [button.action for card in room.cards for button in card.buttons],
+        }
+        room.engine.database.close()
+        with closing(sqlite3.connect(file := Path(folder, "uncircle.db"))) as database:
+            database.execute("VACUUM")
+        with target.open("xb") as packed:
+            packed.write(gzip.compress(file.read_bytes()))
+    target.with_name(f"{name}.json").write_text(json.dumps(kept, indent=0) + "\n")
+
+
+main(*sys.argv[1:])
