@@ -1,6 +1,10 @@
 """The `uncircle` command. Only commands that need the server import it, and only when they run."""
 
+import atexit
+import gc
 import sys
+
+QUICK_COMMANDS = {"ask", "wait", "cancel", "run", "check", "status", "hook"}
 
 
 def main() -> None:
@@ -8,6 +12,10 @@ def main() -> None:
     # start-up. It does without when this import fails.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     arguments = sys.argv[1:]
+    if QUICK_COMMANDS.intersection(arguments[:1]):
+        # Imported modules hold no garbage, so spare searching them, at the start and at the end.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     if arguments[:1] == ["hook"] and not {"--help", "-h"} & {*arguments}:
         from bot.cli.verdict import deny_on_failure
 
