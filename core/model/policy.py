@@ -62,7 +62,7 @@ class NamedCheckpoint(Terms):
     requires: tuple[Name, ...] = ()
     # The options that meet a prerequisite, as Approve does.
     passing: tuple[Label, ...] = ()
-    # If any: the only agents that may ask.
+    # The agents that ask it. It needs whatever all of them require.
     asked_by: tuple[Name, ...] = ()
 
     @model_validator(mode="after")
