@@ -8,7 +8,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from core.detect.tagger import WEIGHTS_FILE, Tagger
-from training.corpus import FILES, load
+from training.corpus import FILES, load, whole_days
 from training.evaluate import cross_validate
 from training.fit import EVERY_FOLD, Trainer
 
@@ -24,7 +24,7 @@ def main() -> None:
     # With one thread, sums are taken in one order, and the same data gives the same weights.
     with threadpool_limits(1):
         trainer = Trainer(excerpts)
-        table, thresholds = cross_validate(excerpts, trainer)
+        table, thresholds = cross_validate(excerpts, whole_days(given.folder), trainer)
         tagger = replace(trainer.fit(EVERY_FOLD), thresholds=thresholds)
     given.to.write_text(_one_feature_a_line(tagger))
     print(table)

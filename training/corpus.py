@@ -1,9 +1,10 @@
-"""Load the public conversations, and join them to the labels kept here as ids."""
+"""Load the public conversations, and join them to the model-labelled ids in labels.csv."""
 
 import csv
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,12 +35,14 @@ class Excerpt:
     # The positions of the turns that do so. None where nobody looked.
     disputes: set[int] | None = None
     settles: set[int] | None = None
-    features: list[set[str]] = field(init=False)
-    tags: list[frozenset[Tag]] = field(init=False)
 
-    def __post_init__(self) -> None:
-        self.features = [features(words_of(turn["text"])) for turn in self.turns]
-        self.tags = [tag(turn["text"]) for turn in self.turns]
+    @cached_property
+    def features(self) -> list[set[str]]:
+        return [features(words_of(turn["text"])) for turn in self.turns]
+
+    @cached_property
+    def tags(self) -> list[frozenset[Tag]]:
+        return [tag(turn["text"]) for turn in self.turns]
 
     @property
     def row(self) -> Row:
@@ -55,6 +58,12 @@ def load(folder: Path) -> list[Excerpt]:
         *map(_single_turn, data["turns"]),
         *_written(),
     ]
+
+
+def whole_days(folder: Path) -> list[Excerpt]:
+    """Give the unlabelled days and meetings, uncut. They show how often the bot would speak."""
+    records = _records(folder / "unlabelled.jsonl")
+    return [_excerpt("days", "unclear", record, record["turns"]) for record in records]
 
 
 def _records(path: Path) -> list[dict[str, Any]]:

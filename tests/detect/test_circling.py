@@ -3,6 +3,7 @@
 import pytest
 
 from core.detect.circling import CONTEXT_TURNS, evidence
+from core.detect.cues import CUES
 from core.detect.tagger import shipped
 from core.detect.tags import tag
 from core.model.events import Turn
@@ -196,6 +197,11 @@ def test_higher_sensitivity_nudges_sooner():
 
 def test_the_learned_tagger_needs_as_many_turns_as_the_rule():
     assert first_nudge(turns_of(CIRCLING["a back end"]), needed=9, window=12) == []
+
+
+def test_the_weights_were_trained_with_today_s_cues():
+    trained = {name[1:] for name in shipped().turn_weights if name[0] == "@"}
+    assert {cue for cue in trained if not cue.startswith(("longer_than", "bias"))} == set(CUES)
 
 
 def test_the_weights_hold_no_handles_or_project_names():
