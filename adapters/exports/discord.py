@@ -29,6 +29,7 @@ class _Channel(Record):
     type: str = ""
     # For a thread, its channel.
     parent: str | None = Field(None, alias="categoryId")
+    parent_name: Words | None = Field("", alias="category")
 
 
 class _Author(Record):
@@ -62,12 +63,16 @@ def read(files: Iterable[File]) -> Iterator[Conversation]:
         parts[guild.id, channel.id].append(file)
         channels[channel.id] = channel
     for (guild_id, channel_id), found in parts.items():
-        channel = channels[channel_id]
-        thread = channel.id if channel.type.endswith("Thread") and channel.parent else ""
-        address = f"discord:{channel.parent if thread else channel.id}"
-        link = f"https://discord.com/channels/{guild_id}/{channel.id}"
-        place = Place(address, address, f"#{channel.name or channel.id}")
-        yield place, _posts(sorted(found, key=_starts_at), thread, link)
+        link = f"https://discord.com/channels/{guild_id}/{channel_id}"
+        yield _place(channels[channel_id]), _posts(sorted(found, key=_starts_at), link)
+
+
+def _place(channel: _Channel) -> Place:
+    if channel.type.endswith("Thread") and channel.parent:
+        address, title = f"discord:{channel.parent}", f"#{channel.parent_name}, {channel.name}"
+        return Place(address, f"{address}/{channel.id}", title, channel.parent_name or "")
+    address = f"discord:{channel.id}"
+    return Place(address, address, f"#{channel.name or channel.id}", channel.name)
 
 
 def _messages(file: File) -> Iterator[_Message]:
@@ -79,7 +84,7 @@ def _starts_at(file: File) -> datetime:
     return first.timestamp.astimezone(UTC) if first else _EARLIEST
 
 
-def _posts(parts: Iterable[File], thread: str, link: str) -> Iterator[Post]:
+def _posts(parts: Iterable[File], link: str) -> Iterator[Post]:
     latest = _EARLIEST
     for file in parts:
         # Two exports of one channel may overlap.
@@ -96,4 +101,4 @@ def _posts(parts: Iterable[File], thread: str, link: str) -> Iterator[Post]:
                 name = author.nickname or author.name
                 person = Person(id=f"discord:{author.id}", name=name, is_bot=author.is_bot)
                 url = f"{link}/{message.id}"
-                yield Post(message.id, person, message.content, sent_at, thread, url)
+                yield Post(message.id, person, message.content, sent_at, link=url)

@@ -28,12 +28,14 @@ class Record(BaseModel):
 
 
 class Place(NamedTuple):
-    """A channel, or one conversation of a JSON Lines file. Places share nothing."""
+    """A channel, a Discord thread or a JSON Lines conversation. Places share nothing."""
 
     # As in the settings, such as `slack:C0123`. A JSON Lines conversation is in no channel.
     channel: str | None
     id: str | int
     title: str
+    # The channel's name, which the settings may also use.
+    name: str = ""
 
 
 class Post(NamedTuple):

@@ -39,7 +39,7 @@ class Heard(NamedTuple):
 def replay(conversations: Iterable[Conversation], policy: Policy) -> Iterator[Heard | Topic]:
     """Give each turn with what it raised, and each topic once it is over."""
     for place, posts in conversations:
-        settings = policy.of(place.channel or NO_CHANNEL, place.title.removeprefix("#"))
+        settings = policy.of(place.channel or NO_CHANNEL, place.name)
         yield from _Channel(place, settings).play(posts)
 
 

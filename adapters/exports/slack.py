@@ -82,7 +82,8 @@ def read(days: Iterable[File], beside: Sequence[File] = ()) -> Iterator[Conversa
     for folder, files in groupby(in_order, lambda file: file.path.parent):
         if folder.name not in direct and not _FILE_COMMENTS.match(folder.name):
             channel = f"slack:{ids.get(folder.name, f'#{folder.name}')}"
-            yield Place(channel, channel, f"#{folder.name}"), _posts(list(files), names)
+            place = Place(channel, channel, f"#{folder.name}", folder.name)
+            yield place, _posts(list(files), names)
 
 
 def _posts(days: Sequence[File], names: dict[str, str]) -> Iterator[Post]:

@@ -227,6 +227,14 @@ def test_a_discord_channel_in_parts_is_one_conversation(tmp_path, spans):
     assert rows(tmp_path / "parts") == [{"id": "discord:20", "nudges": [2], "checkpoints": []}]
 
 
+def test_a_forum_post_is_one_conversation_with_its_channel_s_settings(tmp_path):
+    post = json.loads(discord_export(tmp_path / "a.json", kind="GuildPublicThread").read_text())
+    post["messages"][0]["id"], post["channel"]["category"] = "20", "ideas"
+    (tmp_path / "uncircle.toml").write_text('[channels."discord:#ideas"]\nnudge_turns = 2')
+    found = rows(write(tmp_path / "a.json", post))
+    assert found == [{"id": "discord:10/20", "nudges": [1], "checkpoints": []}]
+
+
 def test_a_discord_export_must_be_oldest_first(tmp_path):
     whole = json.loads(discord_export(tmp_path / "a.json").read_text())
     with pytest.raises(RefusedError, match="oldest first"):
