@@ -59,6 +59,7 @@ def sessions(room):
                 team.fill(room, phase)
     for key in ("advanced", "party", "verify", "discover"):
         talk(room, "@bot ds Search", "Problem: it finds too little", "done", key)
+    talk(room, "@bot ds Search", "Problem: it finds too little", "done", "verify", "skip the rest")
     talk(room, "@bot ds speed Reset links")
     elsewhere(room)
     team.reach(room, "Deliver")

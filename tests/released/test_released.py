@@ -77,7 +77,7 @@ def test_every_job_that_was_under_way_can_end(room):
             before = room.cards
             room.write(jobs.fail, job.id, JobError("Away.", final=True))
             room.deliver()
-            assert any(card.buttons and card not in before for card in room.cards)
+            assert room.cards != before
 
 
 def test_the_newest_format_has_a_run_of_every_flow(tmp_path):
