@@ -37,8 +37,8 @@ def undelivered(error: Exception) -> UndeliveredError:
     if isinstance(error, discord.RateLimited):
         return UndeliveredError(slow_down, retry_after=error.retry_after)
     if not isinstance(error, discord.HTTPException):
-        reason = f"Could not reach Discord ({type(error).__name__})"
-        return UndeliveredError(reason, in_doubt=isinstance(error, TimeoutError))
+        unreached = f"Could not reach Discord ({type(error).__name__})"
+        return UndeliveredError(unreached, in_doubt=isinstance(error, TimeoutError))
     if reason := FINAL.get(error.code) or MENDABLE.get(error.code):
         return UndeliveredError(reason, final=error.code in FINAL)
     if error.status == 429:
