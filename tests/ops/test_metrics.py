@@ -69,10 +69,14 @@ def test_a_backlog_shows_as_lag(room):
 def test_no_query_reads_the_history(tmp_path):
     def plans(tx):
         queries = []
-        event.listen(tx.connection, "before_cursor_execute", lambda *call: queries.append(call[2]))
+        event.listen(tx.connection, "before_cursor_execute", lambda *call: queries.append(call))
         vitals.measure(tx)
         explain = tx.connection.exec_driver_sql
-        return [row[3] for one in list(queries) for row in explain(f"EXPLAIN QUERY PLAN {one}")]
+        return [
+            row[3]
+            for _, _, query, values, *_ in list(queries)
+            for row in explain(f"EXPLAIN QUERY PLAN {query}", values)
+        ]
 
     steps = [step for step in Room(tmp_path).read(plans) if step.startswith(("SCAN", "SEARCH"))]
     live = ("open_in_topic", "by_deadline", "unsent", "undone", "SEARCH log")
