@@ -46,7 +46,8 @@ def configure(*, as_json: bool) -> None:
         logging.getLogger(package).setLevel(logging.INFO)
     warnings.showwarning = _warned
     sys.excepthook = lambda _, error, __: _uncaught(error)
-    sys.unraisablehook = threading.excepthook = lambda hook: _uncaught(hook.exc_value)
+    sys.unraisablehook = lambda hook: _uncaught(hook.exc_value)
+    threading.excepthook = lambda hook: _uncaught(hook.exc_value)
 
 
 def secrets_in(environ: Mapping[str, str]) -> list[str]:
@@ -109,8 +110,15 @@ def _uncaught(error: BaseException | None) -> None:
     log.critical("Uncaught exception", exc_info=error)
 
 
-def _warned(_: object, category: type[Warning], file: str, line: int, *__: object) -> None:
-    log.warning("%s at %s:%s", category.__name__, file, line)
+def _warned(
+    message: Warning | str,
+    category: type[Warning],
+    filename: str,
+    lineno: int,
+    file: object = None,
+    line: object = None,
+) -> None:
+    log.warning("%s at %s:%s", category.__name__, filename, lineno)
 
 
 def _our_words(record: logging.LogRecord) -> str:
