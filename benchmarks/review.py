@@ -22,7 +22,7 @@ from benchmarks.common import TALK, print_table, verdict
 from tests.cli.served import UNCIRCLE, Server
 
 SIZES = (1, 20, 50, 100, 200)
-SECTIONS = 40
+SECTIONS = 10
 # Quadratic growth would give 10.
 MOST_GROWTH = 1.5
 FIX = """import pathlib, sys

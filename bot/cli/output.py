@@ -48,9 +48,11 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich.text import Text
 
     table = Table(*(Column(name, overflow="fold") for name in headings), box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(plain(cell)) for cell in row))
     console = Console()
+    for row in rows:
+        # A pipe on Windows cannot take every character.
+        cells = (plain(cell).encode(console.encoding, "replace") for cell in row)
+        table.add_row(*(Text(cell.decode(console.encoding)) for cell in cells))
     # In a pipe a row stays on one line, for grep.
     (console if console.is_terminal else Console(width=100_000)).print(table)
 

@@ -8,7 +8,7 @@ from core.model.findings import MOST_ITERATIONS, SEVERITIES, Finding, Iteration,
 MARKS = {"critical": "🟥", "high": "🟧", "medium": "🟨", "low": "⬜"}
 WORST = 3
 
-MANUAL = Option(key="manual", label="Manual fix", status="revise", shortcut="M")
+MANUAL = Option(key="manual", label="Manual fix", shortcut="M")
 SKIP = Option(
     key="skip",
     label="Skip and continue",
@@ -26,7 +26,6 @@ AUTO = Option(
 QUIT = Option(
     key="quit",
     label="Quit",
-    status="rejected",
     shortcut="Q",
     about="Ends the review, and accepts nothing.",
 )
