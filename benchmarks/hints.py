@@ -88,23 +88,18 @@ def wanted(name: str, engine: Engine, cases: Iterable[tuple[int, Talk]]) -> list
 
 
 def rows(engine: Engine, folder: Path | None) -> Iterator[list[object]]:
-    written: dict[tuple[str, str], list[tuple[int, Talk]]] = {}
+    written: dict[str, list[tuple[int, Talk]]] = {"+": [], "-": []}
     with engine.write() as tx:
         chat.ensure_general(tx)
-        seq, group = 0, ""
+        seq = 0
         for line in Path(__file__).with_name("decisions.txt").read_text().splitlines():
-            if line[0] == "=":
-                group = line[2:]
-            elif line[0] in "+-":
-                written.setdefault((line[0], group), []).append((seq, [("ben", line[2:])]))
+            if line[0] in written:
+                written[line[0]].append((seq, [("ben", line[2:])]))
             elif line[0] != "#":
                 seq = decide(tx, line)
-    for (sign, group), cases in written.items():
-        if sign == "+":
-            yield wanted(f"Returns to a decision, {group}", engine, cases)
-        else:
-            wrong = sum(len(hinted(engine, talk)) for _, talk in cases)
-            yield [f"Near misses, {group}", len(cases), "", wrong, ""]
+    yield wanted("Written returns to a decision", engine, written["+"])
+    near = [hinted(engine, talk) for _, talk in written["-"]]
+    yield ["Written near misses", len(near), "", sum(map(len, near)), ""]
     if folder is None:
         return
     for name in ("quiet.jsonl", "unlabelled.jsonl"):

@@ -8,10 +8,15 @@ LONGEST_SENTENCE = 300
 MOST_SENTENCES = 3
 
 _WE = any_of("we i they you")
+_PROPOSING = any_of(
+    "(?:should|shall|must|could|can)_we we_(?:should|could|ought|might|must) let'?s"
+)
+_CHANGE = any_of(
+    "change replace swap drop scrap lift stop get_rid extend shorten raise lower keep undo revert"
+)
 _QUESTIONING = any_of(
     rf"""
-    (?:should|shall|must)(?:n?'t)?_(?:we|it|the|our|this|that) should_(?:\S+_){{1,3}}be
-    we_(?:should|could|ought|might|must) we'd_better
+    {_PROPOSING}_(?:\S+_){{0,2}}{_CHANGE} should(?:n'?t)?_(?:\S+_){{1,7}}be shouldn'?t
     (?:do|did)_we_(?:really|still|want|need|ever) (?:are|were)_we_(?:sure|still|going|using|really)
     (?:do|does)_(?:\S+_){{1,4}}have_to why_not how_come
     why_(?:(?:do|did|are|were|have|can)(?:n?'t)?_)?we
@@ -27,7 +32,8 @@ _QUESTIONING = any_of(
 # Everyday work is asked for in these words too: "Can we reset the password?"
 _ASKING = any_of(
     r"""
-    (?:could|can)(?:n?'t)?_(?:we|it|the|our|this|that) we_(?:need_to|have_to|had_better) let'?s
+    (?:should|shall|must|could|can)(?:n?'t)?_(?:we|it|the|our|this|that) we'd_better let'?s
+    we_(?:should|could|ought|might|must|need_to|have_to|had_better)
     ^(?:why|could|maybe) why_(?:do|did|does|is|are|was|were|have|has|can)(?:n?'t)?
     """
 )

@@ -22,6 +22,8 @@ from core.store.statements import Statement
 
 # Only the newest matches are ranked together, so that a common word costs no more than a rare one.
 WINDOW = 500
+# PostgreSQL reads rows in order, in place of its index, only if it expects more matches than this.
+PLANNED_FOR = 3000
 # How much of each part of an entry can be found.
 LONGEST_PART = 20_000
 LONGEST_WORD = 60
@@ -169,22 +171,24 @@ def matches(
         quoted.format(_spaced(word)) + star * (prefixes and len(word) > 2) for word in sought
     )
     rank = _rank(query) if rows.is_postgres else -sa.func.bm25(_FTS_ITSELF, 10.0, 4.0, 1.0)
-    found = rows.connection.execute(_matching(rows, query, scope, most).add_columns(rank))
+    found = rows.connection.execute(_matching(rows, query, scope, most, rank))
     return {seq: score for seq, score in found.all()}  # noqa: C416
 
 
 def near(rows: Rows, sought: Sequence[str], scope: Scope, most: int) -> dict[int, float]:
-    """Score the newest entries with any two of the words in their title and outcome."""
-    quoted, both, either = ("'{}':AB", "&", " | ") if rows.is_postgres else ('"{}"', "AND", " OR ")
+    """Score the newest entries with any two of the words, by their title and outcome."""
+    quoted, both, either = ("'{}'", "&", " | ") if rows.is_postgres else ('"{}"', "AND", " OR ")
     terms = [quoted.format(_spaced(word)) for word in sought]
     pairs = (f"({one} {both} ({either.join(terms[n:])}))" for n, one in enumerate(terms[:-1], 1))
     query = either.join(pairs) or terms[0]
     if rows.is_postgres:
-        statement = _matching(rows, query, scope, most).add_columns(_rank(either.join(terms)))
+        # The index does not know in which part a word is, so only the rank tells them apart.
+        statement = _matching(rows, query, scope, most, _rank(either.join(terms)))
         return {seq: score for seq, score in rows.connection.execute(statement).all()}  # noqa: C416
+    shown = (_FTS.c.title, _FTS.c.outcome)
     # bm25 would count each word through the whole log again for every pair that it is in.
-    statement = _matching(rows, f"{{title outcome}}: ({query})", scope, most)
-    found = rows.connection.execute(statement.add_columns(_FTS.c.title, _FTS.c.outcome)).all()
+    statement = _matching(rows, f"{{title outcome}}: ({query})", scope, most, *shown)
+    found = rows.connection.execute(statement).all()
     starts = [_spaced(word)[: max(4, len(word) - 3)] for word in sought]
     return {
         seq: sum(2 if start in title else start in outcome for start in starts)
@@ -192,26 +196,39 @@ def near(rows: Rows, sought: Sequence[str], scope: Scope, most: int) -> dict[int
     }
 
 
-def _matching(rows: Rows, query: str, scope: Scope, most: int) -> sa.Select[Any]:
+def _matching(rows: Rows, query: str, scope: Scope, most: int, *columns: Any) -> sa.Select[Any]:
     """Select the newest entries that match a query in the database's own language, if any."""
     if rows.is_postgres:
         seq, statement = INDEX.c.seq, sa.select(INDEX.c.seq)
         tags = " & ".join(f"({' | '.join(group)})" for group in scope.tags)
-        where = [_VECTOR.bool_op("@@")(sa.cast(tags, TSQUERY))] if tags else []
-        where += [_VECTOR.bool_op("@@")(sa.func.to_tsquery(_CONFIGURATION, query))] if query else []
+        where = [_VECTOR.bool_op("@@")(sa.cast(_inline(tags), TSQUERY))] if tags else []
+        where += [_VECTOR.bool_op("@@")(_parsed(query))] if query else []
     else:
         # The unary plus keeps the planner from running the search once for each row of the table.
         same_entry = INDEX.c.seq == sa.literal_column("+log_index_words.rowid")
         seq, statement = _FTS.c.rowid, sa.select(_FTS.c.rowid).join_from(_FTS, INDEX, same_entry)
         parts = filter(None, [query, *map(" OR ".join, scope.tags)])
         where = [_FTS_ITSELF.op("MATCH")(" AND ".join(f"({part})" for part in parts))]
-    return statement.where(*where, *scope.conditions(seq)).order_by(seq.desc()).limit(most)
+    statement = statement.add_columns(*columns).where(*where, *scope.conditions(seq))
+    statement = statement.order_by(seq.desc())
+    if rows.is_postgres:
+        # Hoping to fill a small limit early, the planner would read the whole log newest first.
+        statement = sa.select(statement.limit(PLANNED_FOR).subquery())
+    return statement.limit(most)
 
 
 def _rank(query: str) -> Any:
     # 1: a long entry does not win by its length.
-    parsed = sa.func.to_tsquery(_CONFIGURATION, query)
-    return sa.func.ts_rank(_VECTOR, parsed, sa.literal_column("1"))
+    return sa.func.ts_rank(_VECTOR, _parsed(query), sa.literal_column("1"))
+
+
+def _parsed(query: str) -> Any:
+    return sa.func.to_tsquery(_CONFIGURATION, _inline(query))
+
+
+def _inline(text: str) -> Any:
+    """A plan prepared for any words would suit none, and would parse them again for each row."""
+    return sa.literal(text, literal_execute=True)
 
 
 def _spaced(text: str) -> str:

@@ -89,6 +89,7 @@ def test_a_reopened_named_checkpoint_meets_no_prerequisite(room):
         "Should we change the layout of the office?",
         "What if the wizard is a lizard?",
         "Can we fix the typo in the checkout layout?",
+        "Should we test the checkout layout tonight?",
         "What if the customer has opened the checkout page already?",
         "Should we tell finance, legal and support that the old checkout layout lost their orders?",
         "Should we get lunch? The checkout layout is deployed.",
