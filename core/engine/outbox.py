@@ -44,7 +44,7 @@ _IN_TURN = p.ref.is_not(None) | ~exists().where(
 )
 _FREE = p.leased_until.is_(None) | (p.leased_until <= _NOW)
 _READY = p.due_at.is_not(None) & (p.due_at <= _NOW) & _FREE & _IN_TURN
-_RANKS = [literal_column(str(rank.value)) for rank in Rank]
+_RANKS: list[Any] = [literal_column(str(rank.value)) for rank in Rank]
 _pause = Pause.columns()
 
 
