@@ -211,6 +211,9 @@ class WebChat:
             await page.goto(self.bot.url + await page.locator("#earlier a").get_attribute("href"))
 
     async def _visit(self, who, thread, must_exist=True):
+        if self._cookies.get(who) not in (None, self._sessions[who]):
+            # A page whose session has expired reloads itself, which would cut across ours.
+            await self.browser.pages.pop(who).context.close()
         page = await self.browser.page(who)
         address = self.bot.url + paths.place(self.channel, thread)
         if self._cookies.get(who) != self._sessions[who]:
