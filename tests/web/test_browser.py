@@ -206,6 +206,8 @@ async def test_a_checkpoint_is_asked_and_rejected_by_keyboard_alone(bot, ben, vi
     await expect(page.locator(".from-bot")).to_contain_text("Rejected by Ana")
     await expect(page.locator(".from-bot")).to_be_focused()
     assert (await bot.log())[0].reason == "No"
+    await keys.type("Sorry")
+    await expect(page.locator("#text")).to_have_value("Sorry")
 
 
 async def test_a_form_that_comes_too_late_keeps_its_text(bot, ben, visit):

@@ -78,6 +78,12 @@ function start() {
     event.preventDefault();
   });
 
+  // After a button has been pressed, typing goes on without tabbing back to the box.
+  document.addEventListener("keydown", (event) => {
+    const isLetter = /^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey;
+    if (isLetter && !event.target.closest("input, textarea, dialog")) text.focus();
+  });
+
   files.addEventListener("change", () => {
     const fits = (file) => file.size <= Number(form.dataset.largestFile);
     const large = [...files.files].find((file) => !fits(file));
