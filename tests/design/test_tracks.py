@@ -160,3 +160,22 @@ def test_no_command_and_no_research_shows_a_public_track_across_a_wall(room, rea
         assert "no tracks here" in room.told
     room.say("ben", "@bot ds Autocomplete at the address step")
     assert "Related" not in room.text
+
+
+def test_a_branchs_difference_shows_the_choice_that_a_reply_replaced(room):
+    implement_track(room)
+    for text in (
+        "@bot branch",
+        "done",
+        "c",
+        "c",
+        "Choice: Postcode first, as it is free",
+        "c",
+        "c",
+    ):
+        room.say("ben", text)
+    assert room.card.details.splitlines() == [
+        "Choice",
+        "- Autocomplete, because it takes the least typing",
+        "+ Postcode first, as it is free",
+    ]

@@ -5,7 +5,7 @@ from difflib import unified_diff
 from typing import ClassVar
 
 from core.flows.design import document
-from core.flows.design.choice import decision
+from core.flows.design.choice import decision, final_choice
 from core.flows.design.edition import changed_fields, edition
 from core.flows.design.session import Session
 from core.flows.design.shares import shares_of
@@ -177,5 +177,7 @@ class Branch(State):
 def _difference(old: Design, new: Design, fields: list[str]) -> Iterator[str]:
     for field in fields:
         yield field
-        lines = unified_diff(old.text(field).splitlines(), new.text(field).splitlines(), n=0)
+        # A later choice replaces an earlier one, though the design keeps both.
+        texts = [final_choice(one) if field == "Choice" else one.text(field) for one in (old, new)]
+        lines = unified_diff(texts[0].splitlines(), texts[1].splitlines(), n=0)
         yield from (f"{line[0]} {line[1:]}" for line in list(lines)[2:] if line[0] != "@")
