@@ -8,7 +8,7 @@ import pytest
 
 from adapters.llm import Model
 from adapters.llm.checkup import checkup
-from core.flows.design.model import ProbingQuestions
+from core.flows.design.model import DesignDrafts, ProbingQuestions
 from core.model.errors import RefusedError
 from core.model.jobs import JobError, ModelTask
 from tests.llm.server import HANG, KEY, LOCAL, Fault, chat_completion
@@ -152,3 +152,10 @@ async def test_the_checkup_makes_one_call_and_names_a_fault(provider):
     ((sound, said),) = await checkup(LOCAL)
     assert not sound
     assert "refused the key" in said
+
+
+@pytest.mark.parametrize("name", MODELS)
+async def test_the_schema_names_the_fields_that_can_be_drafted(provider, name):
+    provider.will({"drafts": []})
+    await Model(name).run(task() | {"output": DesignDrafts.__name__})
+    assert "'enum': ['Problem', 'Users'," in str(provider.requests[0])

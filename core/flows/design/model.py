@@ -2,6 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
 
 from core.flows.consult import consult
 from core.flows.design.audit import ASPECTS, Aspect, Finding, Opinion, Severity
@@ -22,7 +25,8 @@ SHORTEST_QUOTE = 8
 
 
 class DraftedField(Value):
-    field: str
+    # Listed for servers that enforce the schema. A wrong name costs one draft, and not all.
+    field: Annotated[str, Field(json_schema_extra={"enum": [*QUESTION]})]
     text: str
     message: int
 

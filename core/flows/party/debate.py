@@ -48,7 +48,7 @@ def ask_model(scene: Scene, seats: Sequence[Seat], phase: Phase, about: str) -> 
         f"leaves the decision to the team. The moderator's voice: {moderator.voice} The "
         f"moderator would ask: {' '.join(moderator.questions.get(phase, ()))}"
     )
-    return consult(scene, PartyDebate, instructions, about, "Party is talking it over")
+    return consult(scene, PartyDebate, instructions, about, "Asking Party")
 
 
 def hear(seats: Sequence[Seat], debate: PartyDebate) -> Heard | None:
