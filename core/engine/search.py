@@ -143,7 +143,7 @@ def _linked(
         }
         with chain.reading(row.seq):
             entries.append(Found.model_validate(chain.opened(row) | fate))
-    return entries, {one.channel for one in (*rows, *kin)}
+    return entries, {row.channel for row in rows} | {one.channel for one in kin}
 
 
 def _ranked(

@@ -41,7 +41,7 @@ class Traces:
         if line in self.endings or line.endswith(tuple(f": {one}" for one in self.endings)):
             return True
         cites = re.match(r"- \[.*?(?<!\\)(\]\(\S*\)):", line)
-        return bool(cites) and any(linked("", one) == f"[{cites[1]}" for one in self.sources)
+        return cites is not None and any(linked("", one) == f"[{cites[1]}" for one in self.sources)
 
     def unquoted(self, document: str) -> str:
         """Take them out of the research in somebody else's design."""
