@@ -15,6 +15,7 @@ _APPENDED = re.compile(r"^(?:(?P<quote>- \[|- Track \d|Overruled by )|- ).*", re
 
 def shares_of(design: Design, text: str, starter: Person | None) -> dict[str, tuple[Share, ...]]:
     """`starter` gave the subject, if there is one. A branch's subject is quoted from its track."""
+    named_by: tuple[str, ...]
     if design.subject:
         named_by = (starter.id if starter else QUOTED,)
     else:
