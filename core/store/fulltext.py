@@ -170,6 +170,8 @@ def matches(
     query = both.join(
         quoted.format(_spaced(word)) + star * (prefixes and len(word) > 2) for word in sought
     )
+    if prefixes and not rows.is_postgres:
+        return _by_place(rows, query, sought, scope, most)
     rank = _rank(query) if rows.is_postgres else -sa.func.bm25(_FTS_ITSELF, 10.0, 4.0, 1.0)
     found = rows.connection.execute(_matching(rows, query, scope, most, rank))
     return {seq: score for seq, score in found.all()}  # noqa: C416
@@ -186,8 +188,14 @@ def near(rows: Rows, sought: Sequence[str], scope: Scope, most: int) -> dict[int
         statement = _matching(rows, query, scope, most, _rank(either.join(terms)))
         return {seq: score for seq, score in rows.connection.execute(statement).all()}  # noqa: C416
     shown = (_FTS.c.title, _FTS.c.outcome)
-    # bm25 would count each word through the whole log again for every pair that it is in.
-    statement = _matching(rows, f"{{title outcome}}: ({query})", scope, most, *shown)
+    return _by_place(rows, f"{{title outcome}}: ({query})", sought, scope, most)
+
+
+def _by_place(
+    rows: Rows, query: str, sought: Sequence[str], scope: Scope, most: int
+) -> dict[int, float]:
+    """Score without bm25, which counts each of a query's many terms through the whole log."""
+    statement = _matching(rows, query, scope, most, _FTS.c.title, _FTS.c.outcome)
     found = rows.connection.execute(statement).all()
     starts = [_spaced(word)[: max(4, len(word) - 3)] for word in sought]
     return {
