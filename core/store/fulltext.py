@@ -187,7 +187,6 @@ def near(rows: Rows, sought: Sequence[str], scope: Scope, most: int) -> dict[int
         # The index does not know in which part a word is, so only the rank tells them apart.
         statement = _matching(rows, query, scope, most, _rank(either.join(terms)))
         return {seq: score for seq, score in rows.connection.execute(statement).all()}  # noqa: C416
-    shown = (_FTS.c.title, _FTS.c.outcome)
     return _by_place(rows, f"{{title outcome}}: ({query})", sought, scope, most)
 
 
@@ -204,8 +203,9 @@ def _by_place(
     }
 
 
-def _matching(rows: Rows, query: str, scope: Scope, most: int, *columns: Any) -> sa.Select[Any]:
+def _matching(rows: Rows, query: str, scope: Scope, most: int, *columns: Any) -> Any:
     """Select the newest entries that match a query in the database's own language, if any."""
+    seq: Any
     if rows.is_postgres:
         seq, statement = INDEX.c.seq, sa.select(INDEX.c.seq)
         tags = " & ".join(f"({' | '.join(group)})" for group in scope.tags)
