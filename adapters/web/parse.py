@@ -5,13 +5,16 @@ import re
 from collections.abc import Sequence
 
 from adapters.web import paths
+from core.detect.commands import command_in
 from core.engine.chat import BOT
 from core.engine.messages import LONGEST_MESSAGE
+from core.flows.starts import STARTERS
 from core.model.errors import RefusedError
 from core.model.events import Attachment, Command, Message
 from core.model.people import Person, local_id
 
 MOST_FILES = 10
+_FILE_COMMANDS = [name for name, starter in STARTERS.items() if starter.takes_files]
 
 # A full stop or a hyphen belongs to a name only if more of the name follows.
 _END_OF_NAME = r"(?![.-]*\w)"
@@ -44,6 +47,11 @@ def without_address(text: str) -> str:
     return text[address.end() :] if (address := _TO_BOT.match(text)) else text
 
 
+def _reads_files(text: str) -> bool:
+    command = command_in(text, addressed=True)
+    return command is not None and command.name in _FILE_COMMANDS
+
+
 def mention_pattern(people: Sequence[Person]) -> re.Pattern[str]:
     """Match `@` and a name or a handle, longest first: `@Ana Sol` is not `@Ana`."""
     names = {BOT, *(name for person in people for name in (person.name, local_id(person.id)))}
@@ -66,8 +74,12 @@ def message(
 ) -> Message | Command:
     typed = checked(typed)
     address = _TO_BOT.match(typed)
-    if files and not address:
-        raise RefusedError(f"Files go with a command: start the message with @{BOT}.")
+    if files and not (address and _reads_files(without_address(typed))):
+        *others, last = _FILE_COMMANDS
+        raise RefusedError(
+            f"Files go with a command that reads them: start with @{BOT} "
+            f"{', '.join(others)} or {last}."
+        )
     known = by_name(people)
     mentions: dict[str, Person] = {}
 

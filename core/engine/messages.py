@@ -8,13 +8,14 @@ from sqlalchemy import Integer, bindparam, select
 from core.detect.tags import tag
 from core.engine import changes
 from core.engine.transaction import Tx
-from core.model.events import Deletion, Edit, Message, Tag, Turn
+from core.model.events import Attachment, Deletion, Edit, Message, Tag, Turn
 from core.model.people import Person, traits_of
 from core.store.statements import Statement
 from core.store.tables import Handled, StoredMessage, Topic
 
 # Slack's own limit; nothing longer is a chat message.
 LONGEST_MESSAGE = 40_000
+LONGEST_FILE_NAME = 255
 # How much of a channel's talk goes with a session that moves out of it.
 SEED_TURNS = 12
 # Slack's last retry comes after five minutes.
@@ -43,6 +44,8 @@ def store(
 ) -> StoredMessage | None:
     """Keep a message, or give None if it was delivered before."""
     text = message.text[:LONGEST_MESSAGE]
+    if message.attachments and traits_of(message.channel).built_in:
+        text += _names_of(message.attachments)
     _announce(tx, message.channel)
     return tx.insert_new(
         StoredMessage,
@@ -138,6 +141,15 @@ def purge(tx: Tx) -> int:
         oldest = tx.now - timedelta(seconds=tx.settings(channel).keep_turns)
         forgotten += tx.delete(StoredMessage, m.channel == channel, m.created_at < oldest)
     return forgotten
+
+
+def _names_of(files: Sequence[Attachment]) -> str:
+    """The built-in chat keeps no files. As Markdown in the text, their names go when it does."""
+    lines = []
+    for file in files:
+        name = " ".join(file.name.split())[:LONGEST_FILE_NAME].replace("`", "'")
+        lines.append(f"📎 `{name}`")
+    return "\n\n" + "\n".join(lines)
 
 
 def _root(tx: Tx, topic: Topic, kinds: Sequence[str]) -> list[StoredMessage]:

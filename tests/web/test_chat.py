@@ -170,6 +170,19 @@ async def test_odd_text_is_kept_and_odd_addresses_are_not_found(ana):
         assert "note" in (await ana.post("/c/general/clicks", choice=choice)).json()
 
 
+async def test_a_message_names_its_files_until_it_is_deleted(ana):
+    names = ("__init__.py", "[plan](https:x) <b>`.md")
+    files = [("files", (name, b"We ship on Friday.")) for name in names]
+    await ana.post("/c/general/messages", files, text="@uncircle verify")
+
+    async def own_message():
+        return words(re.search(r"<article.*?</article>", await ana.page(), re.DOTALL)[0])
+
+    assert "@uncircle verify 📎 __init__.py 📎 [plan](https:x) <b>'.md" in await own_message()
+    await ana.post(f"/c/general/m/{(await ana.refs())[0]}/delete")
+    assert "__init__" not in await own_message()
+
+
 async def test_what_is_over_a_limit_is_refused_by_name_and_stores_nothing(bot, ana):
     async def refusal(text="@uncircle help", files=None):
         return (await ana.post("/c/general/messages", files, text=text)).json()["error"]
@@ -180,7 +193,8 @@ async def test_what_is_over_a_limit_is_refused_by_name_and_stores_nothing(bot, a
         files={"files": ("big.md", b"x" * 1_000_001)}
     )
     assert "10 files" in await refusal(files=[("files", (f"{n}.md", b"x")) for n in range(11)])
-    assert "go with a command" in await refusal("Look", {"files": ("a.md", b"x")})
+    for text in ("Look", "review", "@uncircle ask Is this right?", "/uncircle ds"):
+        assert "verify, discover or review" in await refusal(text, {"files": ("a.md", b"x")})
     assert "11 MB" in await refusal(files={"files": ("huge.md", b"x" * LARGEST_REQUEST)})
     assert await ana.refs() == []
 
