@@ -69,6 +69,9 @@ _LEADING_TERMS = re.compile(
     r"(?:(?P<timeout>\d[\d.]*[smhd](?:\d+[smh])*)(?:\s+|$))?",
     re.IGNORECASE,
 )
+_SPELT_DURATION = re.compile(
+    r"\d[\d.]* ?(?:[smhdw]|(?:sec|second|min|minute|hr|hour|day|week)s?)(?![\w'’-])", re.IGNORECASE
+)
 
 
 class Gate(State):
@@ -155,6 +158,8 @@ def from_command(invocation: Invocation, scene: Scene) -> Gate:
 def _typed_fields(invocation: Invocation) -> dict[str, object]:
     terms = _LEADING_TERMS.match(invocation.words)
     assert terms
+    if not terms["timeout"] and (terms["level"] or "required").lower() != "required":
+        refuse_spelt_duration(invocation.words[terms.end() :])
     question, approvers = split_mentions(invocation.words[terms.end() :], invocation.mentions)
     title, _, details = question.partition("\n")
     return {
@@ -171,6 +176,15 @@ def parse_or_refuse(duration: str) -> float:
         return parse_duration(duration)
     except ValueError as error:
         raise RefusedError(str(error)) from error
+
+
+def refuse_spelt_duration(question: str) -> None:
+    """Where a duration may stand, "30 days" could be one, or the start of "30 days of notice?"."""
+    if spelt := _SPELT_DURATION.match(question):
+        raise RefusedError(
+            f"If “{spelt[0][:40]}” is how long to wait, write it like 15m, 2h or 7d. "
+            "If it is part of the question, start the question with another word."
+        )
 
 
 def split_mentions(text: str, mentions: tuple[Person, ...]) -> tuple[str, list[Person]]:

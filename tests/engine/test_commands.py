@@ -24,6 +24,8 @@ def test_ask_reads_its_level_duration_and_approvers(room):
     [
         ("required 2h Ship it?", "takes no timeout"),
         ("optional 0s Ship it?", "not a duration"),
+        ("optional 2 hours Ship it?", "If “2 hours” is how long"),
+        ("Recommended 30min Ship it?", "If “30min” is how long"),
         ("optional", "What is the question"),
         ("x" * 301, "at most 300"),
     ],
@@ -31,6 +33,18 @@ def test_ask_reads_its_level_duration_and_approvers(room):
 def test_a_bad_ask_is_refused_with_its_cause(room, words, cause):
     room.say("ana", f"@bot ask {words}")
     assert cause in room.told
+    assert room.cards == []
+
+
+@pytest.mark.parametrize("terms", ["", "required", "optional 2h"])
+def test_a_question_may_start_with_a_length_of_time(room, terms):
+    room.say("ana", f"@bot ask {terms} 30 days of notice?")
+    assert room.card.title == "30 days of notice?"
+
+
+def test_a_spelt_duration_does_not_swallow_the_rules_of_a_vote(room):
+    room.say("ana", "@bot decide binding 2 hours min 3 Where? Top | Side")
+    assert "If “2 hours” is how long" in room.told
     assert room.cards == []
 
 

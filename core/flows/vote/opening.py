@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from core.flows.gate import parse_or_refuse, split_mentions
+from core.flows.gate import parse_or_refuse, refuse_spelt_duration, split_mentions
 from core.flows.vote.flow import CLOSE, WHY, Vote
 from core.model.cards import Form, Input, cut
 from core.model.errors import RefusedError
@@ -65,6 +65,8 @@ def from_command(invocation: Invocation, scene: Scene) -> Vote:
     if invocation.values is not None:
         return from_form(invocation.values)
     rules, rest = _rules(invocation.words)
+    if rules and "duration" not in rules:
+        refuse_spelt_duration(rest)
     text, voters = split_mentions(rest, invocation.mentions)
     rules["voters"] = tuple(voters)
     if "|" not in text:
