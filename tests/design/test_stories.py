@@ -52,7 +52,7 @@ def test_going_back_with_a_changed_answer(room):
     fill(room, "Develop")
     room.say("ana", "back")
     assert "What stands\nProblem: People give up" in room.text
-    assert "What do you want to reconsider?" in room.text
+    assert "What do you want to reconsider? Fill in changes a field" in room.text
 
     room.tap("ben", "Fill in", Scope="The whole checkout")
     room.say("ana", "done")
