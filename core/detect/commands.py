@@ -52,7 +52,10 @@ def command_in(text: str, *, addressed: bool) -> Typed | None:
 
 def nearest_command(text: str) -> str | None:
     first, _ = _split(text)
-    matches = get_close_matches(first[:40], [*COMMANDS, "design"], n=1)
+    names = [*COMMANDS, "design"]
+    # In a short word, two swapped letters look like a large difference.
+    swapped = [name for name in names if sorted(name) == sorted(first[:40])]
+    matches = swapped or get_close_matches(first[:40], names, n=1)
     return matches[0] if matches else None
 
 

@@ -43,7 +43,7 @@ START = Option(
 )
 DECIDE = Option(key="decide", label="Decide now", about="Puts the options to a vote.")
 NOT_NOW = Option(key="not_now", label="Not now", about="I keep quiet for a while.")
-MUTE = Option(key="mute", label="Mute", about="I make no more offers here, until `unmute`.")
+MUTE = Option(key="mute", label="Mute", about="I make no more offers here, until “unmute”.")
 
 ADVANCED = Option(
     key="advanced", label="Advanced", shortcut="A", about="Opens a session, and probes the gaps."

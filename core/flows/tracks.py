@@ -11,7 +11,7 @@ from core.model.steps import Done, Invocation, Role, Say, Scene, Signal, Started
 from core.model.tracks import DESIGN, Create, Implement, Task, Track
 
 MOST_LISTED = 10
-NO_TRACKS = "There are no tracks here yet. Finish a design with `ds`, then make one with `cn`."
+NO_TRACKS = "There are no tracks here yet. Finish a design with “ds”, then make one with “cn”."
 
 
 class TrackCommand(State):
@@ -88,10 +88,10 @@ def task_list(tasks: tuple[Task, ...]) -> Text:
 def _make(scene: Scene) -> tuple[Create, Card]:
     design = scene.design()
     if design is None:
-        raise RefusedError("No design has been finished in this thread. Start one with `ds`.")
+        raise RefusedError("No design has been finished in this thread. Start one with “ds”.")
     made = scene.tracks.made_here()
     if made and scene.tracks.document(made.id, DESIGN, 1).text == design.text:
-        raise RefusedError(f"This design is track {made.id} already: `ci {made.id}` implements it.")
+        raise RefusedError(f"This design is track {made.id} already: “ci {made.id}” implements it.")
     change = Create(scene.tracks.next_id(), edition(design.text))
     files = ", ".join(file.name for file in change.edition.files)
     card = Card(

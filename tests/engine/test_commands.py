@@ -67,9 +67,16 @@ def test_a_command_delivered_twice_counts_once(room):
     assert len(room.cards) == 1
 
 
-def test_an_unknown_command_gets_the_nearest_match(room):
-    room.say("ana", "@bot stauts")
-    assert "status" in room.card.as_text().splitlines()[0]
+@pytest.mark.parametrize(("typed", "meant"), [("statis", "status"), ("aks Ship it?", "ask")])
+def test_an_unknown_command_gets_the_nearest_match(room, typed, meant):
+    room.say("ana", f"@bot {typed}")
+    assert meant in room.card.as_text().splitlines()[0]
+
+
+@pytest.mark.parametrize("command", ["cn", "ci", "branch"])
+def test_a_refusal_is_literal_text_and_so_has_no_markdown(room, command):
+    room.say("ana", f"@bot {command}")
+    assert "“ds”" in room.told
 
 
 def test_stop_is_for_the_owner_and_those_who_may_decide(room):

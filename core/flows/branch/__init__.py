@@ -10,7 +10,7 @@ def start(scene: Scene, reason: str) -> State:
     """Fork the track that the topic is implementing."""
     track = scene.tracks.current()
     if track is None:
-        raise RefusedError("This thread is implementing no track. Say which with `ci NUMBER`.")
+        raise RefusedError("This thread is implementing no track. Say which with “ci NUMBER”.")
     return Branch(track=track.id, seen=track.version, reason=reason)
 
 

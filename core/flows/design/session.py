@@ -178,7 +178,7 @@ def _answered(sitting: Sitting, event: Answered, scene: Scene) -> Step:
 def _overrule(sitting: Sitting, event: Answered, scene: Scene) -> Step:
     reason = (event.values.get(REASON) or event.answer.reason).strip()
     if not reason:
-        raise RefusedError("Overruling the audit needs a reason: say `overrule: …`.")
+        raise RefusedError("Overruling the audit needs a reason: say “overrule: …”.")
     if sitting.failed != sitting.fingerprint():
         raise RefusedError("The design has changed since that audit. Audit it again first.")
     assert event.answer.by
