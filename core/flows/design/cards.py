@@ -44,7 +44,7 @@ def fields_card(sitting: Sitting, scene: Scene) -> Ask:
             if (text := sitting.design.text(field))
         ]
         body = joined([bold("What stands"), *standing], "\n") if standing else ()
-        how = " Fill in changes a field, and a reply only adds to it. Then finish the phase."
+        how = " Fill in changes a field, and a reply adds to it. Then finish the phase."
         lead = (bold("What do you want to reconsider?"), how)
     elif sitting.open_drafts:
         check = (bold("Are the drafts right?"), " Accept them, or correct them with Fill in.")
