@@ -79,9 +79,10 @@ class Links:
         if not (self._root and is_markdown(target) and Path(target).is_file()):
             return None
         try:
-            return Outline(File(name=target, text=decode(target, read_document(Path(target)))))
+            outline = Outline(File(name=target, text=decode(target, read_document(Path(target)))))
         except RefusedError:
             return None
+        return None if outline.excess else outline
 
 
 def _parsed(outline: Outline, text: str) -> list[Token]:

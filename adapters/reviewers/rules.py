@@ -37,11 +37,16 @@ Fault = tuple[int | None, Severity, str]
 def check(files: Sequence[File], root: Path | None = None) -> list[Finding]:
     """Check each file, then the files together. With `root`, links are looked up on disk."""
     outlines = {file.name: Outline(file) for file in files if is_markdown(file.name)}
+    excesses = {name: outline.excess for name, outline in outlines.items() if outline.excess}
+    outlines = {name: outline for name, outline in outlines.items() if name not in excesses}
     links = Links(outlines, root)
     findings: list[Finding] = []
     for file in files:
         outline = outlines.get(file.name)
         faults = [*_leaks(file), *_conflicts(file, outline)]
+        if excess := excesses.get(file.name):
+            # High, so that a document that was not read cannot pass without a person.
+            faults.append((None, "high", f"Not checked as Markdown: it has {excess}. Split it."))
         if outline:
             faults += [*_structure(outline), *_wording(outline)]
             findings += links.check(outline)

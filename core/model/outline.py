@@ -18,6 +18,9 @@ _MARKER = re.compile(r" {0,3}<!--\s*DEEP_(VERIFY|DISCOVER)\b", re.IGNORECASE)
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,2000}?)(?<!`)\1(?!`)", re.DOTALL)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING = re.compile(r" {0,3}#{1,6}\s")
+# Each line and each of these marks costs the parser far more than a letter does.
+MOST_MARKS = 50_000
+_COSTLY = "[]|*_<&!\\"
 
 
 class Line(NamedTuple):
@@ -47,6 +50,14 @@ class Outline:
     @cached_property
     def lines(self) -> list[str]:
         return LINE_END.split(self.file.text)
+
+    @cached_property
+    def excess(self) -> str | None:
+        """Say what there is too much of to parse the document in good time, if anything."""
+        counts = {"lines": len(self.lines)}
+        counts |= {f"of “{mark}”": self.file.text.count(mark) for mark in _COSTLY}
+        over = (what for what, count in counts.items() if count > MOST_MARKS)
+        return next((f"over {MOST_MARKS:,} {what}" for what in over), None)
 
     @cached_property
     def front_matter(self) -> list[str]:

@@ -92,6 +92,21 @@ def test_any_text_is_reviewed_and_its_findings_lie_within_it(one, other):
         assert (finding.line or 1) <= len(text.splitlines())
 
 
+@pytest.mark.parametrize(
+    ("unit", "excess"), [("[", "of “[”"), ("|a", "of “|”"), ("# a\r", "lines")]
+)
+def test_degenerate_markdown_is_not_parsed_and_cannot_pass(unit, excess):
+    text = f"{SECRET}\n" + unit * (900_000 // len(unit))
+    secret, unread = rules.check([File(name="a.md", text=text)])
+    assert (secret.severity, unread.severity) == ("critical", "high")
+    assert f"Not checked as Markdown: it has over 50,000 {excess}." in unread.message
+
+
+def test_a_link_into_degenerate_markdown_does_not_have_it_parsed(tmp_path):
+    (tmp_path / "b.md").write_text("[" * 900_000)
+    assert found(tmp_path, a="See [this](b.md#anywhere).") == []
+
+
 DOCUMENT = File(name="a.md", text="# Plan\r\nWe **won’t** ship\r\nbefore May 12. Concatenate.\r\n")
 
 
