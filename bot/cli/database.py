@@ -9,10 +9,14 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def transaction(*, write: bool = False) -> Iterator["Tx"]:
+def transaction(*, write: bool = False, create: bool = True) -> Iterator["Tx"]:
     from bot.settings import load_policy, load_settings, open_engine
+    from core.model.errors import RefusedError
 
     settings = load_settings()
+    file = settings.home / "uncircle.db"
+    if not (create or settings.database_url or file.is_file()):
+        raise RefusedError(f"There is no database at {file}: check UNCIRCLE_HOME")
     engine = open_engine(settings, load_policy(settings))
     with closing(engine.database), engine.write() if write else engine.read() as tx:
         yield tx

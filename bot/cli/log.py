@@ -87,7 +87,7 @@ def export(
         raise typer.BadParameter("jsonl is the whole chain, so it takes no --project")
     if steps and form in (Format.YAML, Format.MADR):
         raise typer.BadParameter(f"{form} holds only decisions, so it takes no --all")
-    with transaction() as tx:
+    with transaction(create=False) as tx:
         try:
             match form:
                 case Format.JSONL:
@@ -123,7 +123,7 @@ def verify(
     if file:
         verdict = lines.verify(file / lines.NAME if file.is_dir() else file, head)
     else:
-        with transaction() as tx:
+        with transaction(create=False) as tx:
             verdict = auditing.verify(tx, head)
     fault = verdict.fault
     if as_json:

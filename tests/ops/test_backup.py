@@ -102,3 +102,11 @@ async def test_with_no_sqlite_database_it_says_what_to_do(tmp_path, uncircle):
     with pytest.raises(RefusedError, match="pg_dump"):
         await uncircle("backup", "copy.db", UNCIRCLE_DATABASE_URL="postgresql:///unused")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("command", ["verify", "export --format jsonl --to audit"])
+async def test_a_copy_restored_under_the_wrong_name_is_no_empty_log(command, tmp_path, uncircle):
+    (home := tmp_path / "restored").mkdir()
+    with pytest.raises(RefusedError, match="There is no database at"):
+        await uncircle("log", *command.split(), UNCIRCLE_HOME=str(home))
+    assert not any(home.iterdir())
