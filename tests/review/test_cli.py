@@ -226,3 +226,10 @@ async def test_the_model_reviews_and_fixes_from_the_users_machine(server, monkey
     assert done.returncode == 0, done.stderr
     assert "Dropped for a false quote: 1 finding" in done.stderr
     assert page.read_bytes() == "Café: 2 and 2 make 4.\r\n".encode("cp1252")
+
+
+def test_the_report_of_a_clean_review_passes_a_review_itself(server):
+    write(server.folder / "clean.md", "# Plan\n\nWe ship in May.\n")
+    for path, report in (("clean.md", "first.md"), ("first.md", "second.md")):
+        done = ended(server.spawn("review", path, "--report", report, "--wait", "30"))
+        assert done.returncode == 0, done.stderr

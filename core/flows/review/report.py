@@ -37,7 +37,8 @@ def write(ledger: Ledger) -> str:
 
 def _iteration(ledger: Ledger, number: int) -> Iterator[str]:
     iteration = ledger.iterations[number - 1]
-    yield f"## Iteration {number}: {iteration.tally()}"
+    yield f"## Iteration {number}"
+    yield f"Found: {iteration.tally()}."
     yield "\n".join(map(_listed, iteration.findings))
     if unlisted := sum(iteration.unlisted.values()):
         yield f"{counted(unlisted, 'more finding')} did not fit in this report."
