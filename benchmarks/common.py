@@ -103,10 +103,10 @@ def fill(engine: Engine, count: int, add: Callable[[Tx, int], object]) -> None:
         with engine.write() as tx:
             for number in range(start, min(start + 1000, count)):
                 add(tx, number)
-        if engine.database.is_postgres:
-            # Its own background job would have done this by the time that a history is so long.
+        # PostgreSQL's own background job would do this while such a history grew.
+        if engine.database.is_postgres and start % 10_000 == 0:
             with engine.write() as tx:
-                tx.connection.exec_driver_sql("ANALYZE" if start % 10_000 == 0 else "SELECT")
+                tx.connection.exec_driver_sql("ANALYZE")
 
 
 def percentile(values: Sequence[float], rank: int) -> float:

@@ -43,7 +43,7 @@ def locked(tx: Tx, checkpoint_id: str) -> tuple[Topic, Checkpoint] | None:
     if checkpoint and not (found and found[0].id == checkpoint.topic_id):
         # Its topic was merged into another while we waited for the lock.
         return locked(tx, checkpoint_id)
-    return checkpoint and (found[0], checkpoint)
+    return (found[0], checkpoint) if checkpoint else None
 
 
 def open_in(tx: Tx, topic: Topic) -> list[Checkpoint]:

@@ -62,13 +62,16 @@ def _message(tx: Tx, message: Message) -> Reply:
     replied = posts.at(tx, message.channel, message.reply_to)
     here = topics.locked(tx, replied.topic_id) if replied and not replied.direct else None
     here = here or topics.find(tx, message.channel, message.thread)
-    invited = bool(typed or message.addressed or replied or (here and runs.waiting_in(tx, here)))
-    if invited or channels.is_watched(tx, message.channel, channel):
+
+    def is_invited() -> bool:
+        return bool(typed or message.addressed or replied or (here and runs.waiting_in(tx, here)))
+
+    if channels.is_watched(tx, message.channel, channel) or is_invited():
         channel = channels.refresh(tx, message.channel, channel)
     watched = not message.direct and channels.is_watched(tx, message.channel, channel)
     if is_bot and message.author.id not in tx.settings(message.channel).boundary_bots:
         return Reply()
-    if not (invited or watched):
+    if not (watched or is_invited()):
         return replies.ask_again() if early else Reply()
 
     topic = here or topics.at(tx, message.channel, message.thread)

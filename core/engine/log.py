@@ -117,7 +117,7 @@ def extend_chain(
     tx: Tx, facts: dict[str, Any], texts: Mapping[str, Written], **origin: int | None
 ) -> LogEntry:
     if tx.head is None and tx.is_postgres:
-        tx.run(_LOCK)
+        tx.send(_LOCK)
     last, previous = tx.head or next(iter(tx.run(_HEAD)), (0, chain.GENESIS))
     link = chain.seal(
         {"seq": last + 1, "prev": previous, "time": tx.now.isoformat()} | facts, texts

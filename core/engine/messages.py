@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import lru_cache
 
 from sqlalchemy import Integer, bindparam, select
 
@@ -95,6 +96,8 @@ def delete(tx: Tx, event: Deletion) -> None:
         _announce(tx, event.channel)
 
 
+# Each message is read again with the ones that follow it.
+@lru_cache(maxsize=512)
 def as_turn(row: StoredMessage) -> Turn:
     return Turn(
         id=row.ref,

@@ -65,7 +65,9 @@ def may_be_early(tx: Tx, message: Message) -> bool:
     so that a receipt which another replica records meanwhile is seen by one or the other.
     """
     under = message.reply_to or message.thread
-    for post in tx.run(_UNCONFIRMED, lane=message.channel) if under else ():
+    if not under or traits_of(message.channel).built_in:
+        return False
+    for post in tx.run(_UNCONFIRMED, lane=message.channel):
         is_near = post.thread == message.thread or (
             post.thread is None and not posts.at(tx, message.channel, under)
         )

@@ -1,11 +1,12 @@
 """Deciding what is due. The deadline is a column: a scheduler only says when to look."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
+from functools import cache
 from operator import attrgetter
 
-from sqlalchemy import false, or_, select
+from sqlalchemy import Integer, false, literal_column, or_, select
 from sqlalchemy.exc import OperationalError
 
 from core.engine import answers, checkpoints, display, posts, records, timing, topics
@@ -13,6 +14,7 @@ from core.engine.transaction import Tx
 from core.model.cards import code, cut, joined, link, note, ping
 from core.model.people import platform_of
 from core.store.rows import Condition
+from core.store.statements import Statement
 from core.store.tables import Checkpoint, Run, Topic
 
 BATCH = 250
@@ -28,10 +30,7 @@ log = logging.getLogger(__name__)
 
 
 def next_due(tx: Tx, online: Online) -> datetime | None:
-    times = [
-        tx.scalar(select(time).where(time.is_not(None), _on(online)).order_by(time).limit(1))
-        for time in TIMES
-    ]
+    (times,) = tx.run(_earliest(frozenset(online)))
     return min(filter(None, times), default=None)
 
 
@@ -133,5 +132,12 @@ def _remind(tx: Tx, topic: Topic, checkpoint: Checkpoint, online: Online) -> Non
         posts.say(tx, topic, note(*waiting, "Pick it up any time, or say ", code("stop"), "."))
 
 
-def _on(online: Online) -> Condition:
-    return or_(false(), *(c.channel.startswith(f"{platform}:") for platform in list(online)))
+@cache
+def _earliest(platforms: frozenset[str]) -> Statement:
+    one = literal_column("1", Integer)
+    firsts = (select(t).where(t.is_not(None), _on(platforms)).order_by(t).limit(one) for t in TIMES)
+    return Statement(select(*(first.label(None) for first in firsts)))
+
+
+def _on(platforms: Iterable[str]) -> Condition:
+    return or_(false(), *(c.channel.startswith(f"{name}:") for name in list(platforms)))

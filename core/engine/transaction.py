@@ -72,7 +72,8 @@ class Engine:
             subjects = list(tx.changes - changes.LOCAL) if tx.is_postgres else []
             for start in range(0, len(subjects), SUBJECTS_A_NOTICE):
                 part = subjects[start : start + SUBJECTS_A_NOTICE]
-                tx.run(_NOTIFY, notice=" ".join([self.origin, *part]))
+                tx.send(_NOTIFY, notice=" ".join([self.origin, *part]))
+            tx.finish()
 
     @contextmanager
     def read(self) -> Iterator[Tx]:

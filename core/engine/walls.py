@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import assert_never
 
-from sqlalchemy import or_, select
+from sqlalchemy import bindparam, or_, select
 
 from core.engine import channels
 from core.engine.transaction import Tx
@@ -11,11 +11,13 @@ from core.model.people import ChannelInfo, platform_of, traits_of
 from core.model.queries import InChannel, Operator, Reader, WebMember
 from core.model.requests import Caller
 from core.store.fulltext import INDEX, Scope, tag
+from core.store.statements import Statement
 from core.store.tables import Channel
 
 # With more in view, the newest matches are soon found without skipping to them.
 FEW_CHANNELS = 20
 c, i = Channel.columns(), INDEX.c
+_PUBLIC_IN = Statement(select(c.id).where(c.space == bindparam("space"), c.public))
 
 
 def visible_from(tx: Tx, channel: str) -> list[str]:
@@ -26,13 +28,9 @@ def visible_from(tx: Tx, channel: str) -> list[str]:
     here = tx.get(Channel, channel)
     if here is None or here.outsiders or not here.space:
         return [channel]
-    others = select(c.id).where(
-        c.space == here.space,
-        c.public,
-        c.id.startswith(f"{platform_of(channel)}:"),
-        c.id != channel,
-    )
-    return [channel, *tx.connection.scalars(others).all()]
+    same_space = tx.run(_PUBLIC_IN, space=here.space)
+    others = (row.id for row in same_space if platform_of(row.id) == platform_of(channel))
+    return list(dict.fromkeys([channel, *others]))
 
 
 def confirmed(tx: Tx, channel: str, sources: Iterable[str]) -> set[str]:

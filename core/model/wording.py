@@ -14,7 +14,8 @@ _PLACEHOLDER = re.compile(
 )
 _VAGUE = re.compile(
     r"""(?<!["“'‘])\b(?:as (?:needed|appropriate|necessary)|(?:if|where) (?:possible|appropriate)"""
-    r"|and so on|somehow|user-friendly|(?:fast|good|soon) enough|at some point|or something(?! [a-z])"
+    r"|and so on|somehow|user-friendly|(?:fast|good|soon) enough|at some point"
+    r"|or something(?! [a-z])"
     r"|(?:should|must|will) be (?:fast|easy|quick|simple|intuitive|scalable|robust))\b",
     re.IGNORECASE,
 )

@@ -1,6 +1,7 @@
 """Connections, transactions and the schema's version, on SQLite and on PostgreSQL."""
 
 import selectors
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +22,7 @@ POSTGRES_WRITERS = 4
 # Advisory locks: any numbers that nothing else takes.
 SCHEMA_LOCK, CHAIN_LOCK = 0x756E6301, 0x756E6302
 # Without these, a connection whose other end has vanished would hang for a quarter of an hour.
-POSTGRES_OPTIONS = {
+POSTGRES_OPTIONS: dict[str, object] = {
     "connect_timeout": 5,
     "keepalives_idle": 10,
     "keepalives_interval": 5,
@@ -59,16 +60,15 @@ class Database:
         with _explained(), self._writing.begin() as connection:
             if not self.is_postgres:
                 # Take the write lock first, so that nothing read in the transaction can go stale.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                _begin(connection, "BEGIN IMMEDIATE")
             yield connection
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """Give one consistent view."""
-        # It ends in a commit, since a rollback makes psycopg forget its prepared statements.
         with _explained(), self._reading.begin() as connection:
             if not self.is_postgres:
-                connection.exec_driver_sql("BEGIN")
+                _begin(connection, "BEGIN")
             yield connection
 
     def upgrade(self) -> None:
@@ -108,6 +108,13 @@ def alembic_config(connection: Connection) -> "Config":
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     return config
+
+
+def _begin(connection: Connection, statement: str) -> None:
+    try:
+        connection.connection.cursor().execute(statement)
+    except sqlite3.Error as error:
+        raise DBAPIError.instance(statement, None, error, sqlite3.Error) from error
 
 
 @contextmanager
@@ -161,6 +168,8 @@ def _configure_sqlite(connection: Any, _: object) -> None:
 def _postgres(written: str, isolation: str) -> Engine:
     url = make_url(written).set(drivername="postgresql+psycopg")
     options = {key: value for key, value in POSTGRES_OPTIONS.items() if key not in url.query}
+    # With prepared statements of its own, psycopg would drop the pipeline's at every rollback.
+    options["prepare_threshold"] = None
     engine = create_engine(
         url, connect_args=options, isolation_level=isolation, hide_parameters=True
     )

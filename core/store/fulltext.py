@@ -235,7 +235,7 @@ def _parsed(query: str) -> Any:
 
 
 def _inline(text: str) -> Any:
-    """A plan prepared for any words would suit none, and would parse them again for each row."""
+    """So that the plan suits these very words, and they are parsed once and not for each row."""
     return sa.literal(text, literal_execute=True)
 
 

@@ -3,17 +3,20 @@
 A transaction remembers the rows that it has read by key or written, so reading one again is free.
 It forgets them whenever they could have changed: on any write that is not by key, and on taking a
 lock, since whoever held that may have written what it guards.
+
+On PostgreSQL a write that gives nothing back waits for the next read, and may fail only then.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    PoolProxiedConnection,
     Select,
     bindparam,
     delete,
@@ -28,17 +31,41 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from core.store.statements import Statement
 from core.store.tables import Table
 
+if TYPE_CHECKING:
+    from core.store.pipeline import Pipeline
+
 T = TypeVar("T", bound=Table)
 Condition = ColumnElement[bool]
+
+
+class Cursor:
+    """SQLite is in this process, so unlike a `Pipeline` this holds nothing back."""
+
+    def __init__(self, pooled: PoolProxiedConnection) -> None:
+        self.send = pooled.cursor().execute
+
+    def fetch(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        return cast(list[Any], self.send(sql, values).fetchall())
+
+    def flush(self) -> None:
+        pass
+
+    commit = discard = flush
 
 
 class Rows:
     """Rows come back as read-only records with their table's fields."""
 
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._cursor = connection.connection.cursor()
-        self.is_postgres = connection.dialect.name == "postgresql"
+        self._connection, self._dialect = connection, connection.dialect
+        self.is_postgres = self._dialect.name == "postgresql"
+        self._driver: Cursor | Pipeline
+        if self.is_postgres:
+            from core.store import pipeline
+
+            self._driver = pipeline.Pipeline(connection.connection)
+        else:
+            self._driver = Cursor(connection.connection)
         self._seen: defaultdict[type[Table], dict[object, Any]] = defaultdict(dict)
         self._held: set[tuple[type[Table], object]] = set()
 
@@ -46,23 +73,31 @@ class Rows:
     def connection(self) -> Connection:
         """For any statement that has no method here."""
         self._seen.clear()
-        return self._connection
+        return self._caught_up()
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         """Undo what the block wrote if it raises."""
-        self._execute("SAVEPOINT block")
+        self._call(self._driver.send, "SAVEPOINT block")
+        self._caught_up()
         try:
             yield
+            self._call(self._driver.send, "RELEASE block")
+            self._caught_up()
         except OperationalError:
             # The whole transaction is lost, as to a full disk or a deadlock.
             raise
         except Exception:
             self.forget()
-            self._execute("ROLLBACK TO block")
-            self._execute("RELEASE block")
+            self._driver.discard()
+            self._call(self._driver.send, "ROLLBACK TO block")
+            self._caught_up()
+            self._call(self._driver.send, "RELEASE block")
             raise
-        self._execute("RELEASE block")
+
+    def finish(self) -> None:
+        """Call this last in a transaction that writes."""
+        self._call(self._driver.commit)
 
     def forget(self) -> None:
         self._seen.clear()
@@ -103,7 +138,7 @@ class Rows:
         return self._remember(table, self._run(statement, values), lock)
 
     def query(self, statement: Select[Any], table: type[T], **parameters: object) -> list[T]:
-        return cast(list[T], self._connection.execute(statement, parameters).all())
+        return cast(list[T], self._caught_up().execute(statement, parameters).all())
 
     def all(
         self, table: type[T], *where: Condition, order: Any = (), limit: int | None = None
@@ -118,22 +153,31 @@ class Rows:
 
     def stream(self, table: type[T], *where: Condition, order: Any) -> Iterator[T]:
         statement = select(table.__table__).where(*where).order_by(order)
-        with self._connection.execute(statement.execution_options(yield_per=500)) as rows:
+        with self._caught_up().execute(statement.execution_options(yield_per=500)) as rows:
             yield from cast(Iterator[T], rows)
 
     def count(self, table: type[Table], *where: Condition) -> int:
         statement = select(func.count()).select_from(table.__table__).where(*where)
-        return self._connection.execute(statement).scalar_one()
+        return self._caught_up().execute(statement).scalar_one()
 
     def scalar(self, statement: Select[Any]) -> Any:
-        return self._connection.execute(statement).scalar()
+        return self._caught_up().execute(statement).scalar()
+
+    def send(self, statement: Statement, /, **values: object) -> None:
+        """Run a query only for its effect."""
+        compiled = statement.compiled(self._dialect, values)
+        self._call(self._driver.send, compiled.sql, compiled.parameters(values))
 
     def insert(self, table: type[T], /, **values: object) -> T:
-        return self._written(table, self._run(_insert(table), values))[0]
+        """Give the row as it was sent: only a key that the database picks is read back."""
+        key = _key_of(table).name
+        for (picked,) in self._run(_insert(table, key not in values), values):
+            values[key] = picked
+        return self._written(table, [_by_key(table, False).record(**_defaults(table) | values)])[0]
 
     def add(self, table: type[Table], /, **values: object) -> None:
         """Insert a row that is not needed back."""
-        self._run(_add(table), values)
+        self._run(_insert(table, False), values)
 
     def insert_new(self, table: type[T], /, **values: object) -> T | None:
         """Insert, or give None if a unique constraint says that the row is there already."""
@@ -155,11 +199,11 @@ class Rows:
         """Update the rows that still match, and count them."""
         self._seen[table].clear()
         statement = update(table.__table__).where(*where).values(values)
-        return self._connection.execute(statement).rowcount
+        return self._caught_up().execute(statement).rowcount
 
     def delete(self, table: type[Table], *where: Condition) -> int:
         self._seen[table].clear()
-        return self._connection.execute(delete(table.__table__).where(*where)).rowcount
+        return self._caught_up().execute(delete(table.__table__).where(*where)).rowcount
 
     def _remember(self, table: type[T], rows: Iterable[Any], locked: bool) -> list[T]:
         column = _key_of(table).name
@@ -177,17 +221,25 @@ class Rows:
         return self._remember(table, rows, False)
 
     def _run(self, statement: Statement, values: dict[str, object]) -> list[Any]:
-        compiled = statement.compiled(self._connection.dialect, values)
-        rows = self._execute(compiled.sql, compiled.parameters(values), compiled.returns_rows)
+        if not statement.returns_rows:
+            self.send(statement, **values)
+            return []
+        compiled = statement.compiled(self._dialect, values)
+        rows = self._call(self._driver.fetch, compiled.sql, compiled.parameters(values))
         return [statement.record._make(compiled.values_in(row)) for row in rows]
 
-    def _execute(self, sql: str, parameters: Any = (), fetch: bool = False) -> Any:
-        driver_error = self._connection.dialect.loaded_dbapi.Error
+    def _caught_up(self) -> Connection:
+        self._call(self._driver.flush)
+        return self._connection
+
+    def _call(self, method: Callable[..., Any], *arguments: object) -> Any:
+        """Raise the driver's errors as SQLAlchemy would."""
         try:
-            self._cursor.execute(sql, parameters)
-            return self._cursor.fetchall() if fetch else ()
-        except driver_error as error:
-            raise DBAPIError.instance(sql, None, error, driver_error) from error
+            return method(*arguments)
+        except self._dialect.loaded_dbapi.Error as error:
+            raise DBAPIError.instance(
+                None, None, error, self._dialect.loaded_dbapi.Error
+            ) from error
 
 
 @cache
@@ -203,13 +255,14 @@ def _by_key(table: type[Table], lock: bool) -> Statement:
 
 
 @cache
-def _insert(table: type[Table]) -> Statement:
-    return Statement(insert(table.__table__).returning(table.__table__))
+def _defaults(table: type[Table]) -> dict[str, Any]:
+    return {one.name: getattr(one.default, "arg", None) for one in table.__table__.columns}
 
 
 @cache
-def _add(table: type[Table]) -> Statement:
-    return Statement(insert(table.__table__).inline())
+def _insert(table: type[Table], returning_key: bool) -> Statement:
+    statement = insert(table.__table__)
+    return Statement(statement.returning(_key_of(table)) if returning_key else statement.inline())
 
 
 @cache

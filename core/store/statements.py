@@ -6,9 +6,11 @@ takes several times as long as a statement by key does in the database.
 
 from collections import namedtuple
 from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Dialect, Float
+from sqlmodel.sql.sqltypes import UTCDateTime
 
 Convert = Callable[[Any], Any]
 
@@ -19,6 +21,7 @@ class Statement:
     def __init__(self, clause: Any) -> None:
         self.clause = clause
         self.record: Any = namedtuple("Record", clause.exported_columns.keys(), rename=True)  # type: ignore[misc]
+        self.returns_rows = bool(clause.exported_columns)
         self._compiled: dict[tuple[str, ...], Compiled] = {}
 
     def compiled(self, dialect: Dialect, values: Mapping[str, object]) -> "Compiled":
@@ -33,32 +36,37 @@ class Compiled:
 
     def __init__(self, clause: Any, dialect: Dialect, given: list[str]) -> None:
         compiled = clause.compile(dialect=dialect, column_keys=given)
-        self.sql = str(compiled)
-        self._named = not dialect.positional
         binds = {name: bind for bind, name in compiled.bind_names.items()}
         self._names = list(compiled.positiontup or binds)
+        self.sql = str(compiled)
+        if not dialect.positional:
+            self.sql %= {name: f"${place}" for place, name in enumerate(self._names, 1)}
         self._fixed = {name: bind.value for name, bind in binds.items() if not bind.required}
         self._fixed |= {column.key: column.default.arg for column in compiled.insert_prefetch}
-        self._into = _converters(
-            binds[name].type.dialect_impl(dialect).bind_processor(dialect) for name in self._names
-        )
-        columns = clause.exported_columns
-        self.returns_rows = bool(columns)
-        self._out_of = _converters(_reader(column.type, dialect) for column in columns)
+        self._into = _converters(_writer(binds[name].type, dialect) for name in self._names)
+        self._out_of = _converters(_reader(one.type, dialect) for one in clause.exported_columns)
 
-    def parameters(self, values: Mapping[str, object]) -> Any:
+    def parameters(self, values: Mapping[str, object]) -> list[Any]:
         stated = {**self._fixed, **values}
-        ordered = _converted([stated[name] for name in self._names], self._into)
-        return dict(zip(self._names, ordered, strict=True)) if self._named else ordered
+        return _converted([stated[name] for name in self._names], self._into)
 
     def values_in(self, row: Sequence[Any]) -> list[Any]:
         return _converted(list(row), self._out_of)
 
 
+def _writer(kind: Any, dialect: Dialect) -> Any:
+    if isinstance(kind, UTCDateTime) and dialect.name == "sqlite":
+        # The text that SQLAlchemy would write, several times as fast.
+        return lambda time: time.astimezone(UTC).isoformat(" ", "microseconds")[:-6]
+    return kind.dialect_impl(dialect).bind_processor(dialect)
+
+
 def _reader(kind: Any, dialect: Dialect) -> Any:
-    """Both drivers give a float as it is, and SQLAlchemy would ask for the column's wire type."""
+    # Both drivers give a float as it is, and SQLAlchemy would ask for the column's wire type.
     if isinstance(kind, Float):
         return None
+    if isinstance(kind, UTCDateTime) and dialect.name == "sqlite":
+        return lambda stored: datetime.fromisoformat(f"{stored}Z")
     return kind.dialect_impl(dialect).result_processor(dialect, None)
 
 

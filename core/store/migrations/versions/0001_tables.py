@@ -75,11 +75,13 @@ def upgrade() -> None:
         sa.Column("claimed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("result", sa.String(), nullable=True),
         sa.CheckConstraint(
-            "level <> 'required' OR (timeout IS NULL AND deadline IS NULL AND default_option IS NULL)",
+            "level <> 'required' OR (timeout IS NULL AND deadline IS NULL "
+            "AND default_option IS NULL)",
             name="required_has_no_timer",
         ),
         sa.CheckConstraint(
-            "level <> 'required' OR status NOT IN ('approved', 'answered') OR (coalesce(via, '') IN ('button', 'reply') AND answers <> '[]')",
+            "level <> 'required' OR status NOT IN ('approved', 'answered') "
+            "OR (coalesce(via, '') IN ('button', 'reply') AND answers <> '[]')",
             name="required_passes_by_a_person",
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_checkpoints")),
