@@ -4,25 +4,22 @@ from core.detect.answers import answer_in
 from core.detect.commands import Typed, nearest_command
 from core.detect.proposals import options_in
 from core.detect.tags import boundary_kind
-from core.engine import channels, listings, messages, passive, pending, posts, runs, topics
+from core.engine import channels, listings, messages, passive, pending, posts, replies, runs, topics
 from core.engine.actions import CommandForm
 from core.engine.scene import TopicScene
 from core.engine.transaction import Tx
-from core.flows import gate, starts
+from core.flows import starts
 from core.model.base import spell_duration
 from core.model.cards import Button, Card, Form, Reply, code, named, note
 from core.model.errors import RefusedError
 from core.model.events import Command, Message
 from core.model.people import Person, platform_of
-from core.model.requests import GateRequest
 from core.model.shortening import shortened
 from core.model.steps import Invocation, State
 from core.store.tables import Checkpoint, Run, Topic
 
 LARGEST_FILE = 1_000_000
 MOST_FILES = 20
-# To know an answer that was typed away from its card, as below a direct message's copy.
-ANY_GATE = gate.asking(GateRequest(title="Any"), ())
 
 
 def carry_out(tx: Tx, topic: Topic, event: Command, typed: Typed) -> Reply:
@@ -51,8 +48,8 @@ def carry_out(tx: Tx, topic: Topic, event: Command, typed: Typed) -> Reply:
 
 
 def unknown(tx: Tx, topic: Topic, event: Command) -> Reply:
-    if answer_in(event.text, ANY_GATE):
-        return Reply(note=note("That decided nothing. Tap a card’s button, or reply to the card."))
+    if answer_in(event.text, replies.ANY_GATE):
+        return replies.point_to_the_card()
     card = listings.help_card(" ".join(event.text.split()), nearest_command(event.text))
     return _respond(tx, topic, event, card)
 

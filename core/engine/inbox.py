@@ -111,7 +111,9 @@ def _message(tx: Tx, message: Message) -> Reply:
     passive.hear(tx, topic, messages.as_turn(row), pace, watched=watched)
     if hedged:
         return replies.ask_for_a_tap()
-    return replies.ask_again() if early else tx.reply
+    if early:
+        return replies.ask_again()
+    return replies.point_to_the_card() if replies.is_astray(tx, message) else tx.reply
 
 
 def _undoable(tx: Tx, message: Message, act: Callable[[], Reply]) -> Reply:

@@ -7,17 +7,20 @@ from sqlalchemy import bindparam, literal_column, select
 from core.detect.answers import TypedAnswer, answer_in
 from core.engine import answers, checkpoints, display, posts, records, runs
 from core.engine.transaction import Tx
-from core.flows import starts
+from core.flows import gate, starts
 from core.model.cards import Card, Reply, Text, bold, cut, joined, note
 from core.model.events import Message
 from core.model.jobs import MODEL_JOB
 from core.model.people import traits_of
+from core.model.requests import GateRequest
 from core.store.statements import Statement
 from core.store.tables import Checkpoint, Post, Topic
 from core.store.tables.runs import Rank
 
 Match = tuple[Checkpoint, TypedAnswer]
-p = Post.columns()
+p, c = Post.columns(), Checkpoint.columns()
+# To know an answer that was typed away from its card, as below a direct message's copy.
+ANY_GATE = gate.asking(GateRequest(title="Any"), ())
 _UNCONFIRMED = Statement(
     select(p.checkpoint_id, Topic.columns().thread)
     .join_from(Post.__table__, Topic.__table__, p.topic_id == Topic.columns().id)
@@ -76,6 +79,20 @@ def may_be_early(tx: Tx, message: Message) -> bool:
         if is_near and is_open_gate and matches(message, [checkpoint]):
             return True
     return False
+
+
+def is_astray(tx: Tx, message: Message) -> bool:
+    """Tell whether it is an answer typed into the channel, while the latest gate there is open."""
+    typed = None if message.thread else answer_in(message.text, ANY_GATE)
+    if typed is None or typed.hedged:
+        return False
+    gates = (c.channel == message.channel, c.kind == "gate")
+    latest = tx.first(Checkpoint, *gates, order=c.created_at.desc())
+    return bool(latest and latest.delivered_at and not latest.decided_at)
+
+
+def point_to_the_card() -> Reply:
+    return Reply(note=note("That decided nothing. Tap a card’s button, or reply to the card."))
 
 
 def ask_again() -> Reply:

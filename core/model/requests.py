@@ -32,7 +32,8 @@ def _address(written: str) -> str:
     platform, _, rest = written.partition(":")
     if platform not in PLATFORMS or not re.fullmatch(r"#?[\w.-]{1,80}", rest):
         raise ValueError(
-            f"unknown {written[:80]!r}: write it as slack:C0123, discord:81234 or web:general"
+            f"unknown {written[:80]!r}: write it as slack:C0123, discord:81234 or web:general, "
+            "and a person as slack:U01 or web:ana"
         )
     return written.lower() if platform == "web" else written
 

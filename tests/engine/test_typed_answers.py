@@ -65,6 +65,17 @@ def test_an_answer_counts_only_under_its_card(room, thread):
     assert room.view(asked).status == "open"
 
 
+def test_an_answer_typed_into_the_channel_is_pointed_to_an_open_card(room):
+    room.say("ana", "approve", thread="")
+    assert room.told == ""
+    room.ask()
+    room.say("ana", "approve", thread="")
+    assert room.told.startswith("That decided nothing")
+    room.tap("ana", "Approve")
+    room.say("ben", "approved", thread="")
+    assert room.told == ""
+
+
 def test_a_reply_to_the_card_counts_from_outside_its_thread(room):
     room.channel = "discord:1"
     asked = room.ask()
