@@ -53,9 +53,9 @@ def show(tx: Tx, topic: Topic, checkpoint: Checkpoint, *, follows_work: bool = F
     if follows_work and _placeholder_is_buried(tx, topic):
         end_placeholder(tx, topic, MOVED)
     post = follows_work and _replace_placeholder(tx, topic, card=None, placeholder=False, **values)
-    post = post or _queue(tx, topic, rank=_rank_of(checkpoint), **values)
-    if post.due_at is None and checkpoint.delivered_at is None:
-        timing.start(tx, checkpoint, post.link)
+    link = post.link if post else _queue(tx, topic, rank=_rank_of(checkpoint), **values)
+    if traits_of(topic.channel).built_in and checkpoint.delivered_at is None:
+        timing.start(tx, checkpoint, link)
 
 
 def show_again(tx: Tx, topic: Topic, checkpoint: Checkpoint) -> None:
@@ -78,7 +78,7 @@ def copy_to(tx: Tx, checkpoint: Checkpoint, person: str) -> None:
     ):
         return
     _retire(tx, checkpoint, p.lane == person)
-    tx.insert(
+    tx.add(
         Post,
         key=new_id(),
         topic_id=checkpoint.topic_id,
@@ -145,16 +145,19 @@ def _replace_placeholder(tx: Tx, topic: Topic, **values: object) -> Post | None:
     return post and rewrite(tx, post, **values)
 
 
-def _queue(tx: Tx, topic: Topic, **values: object) -> Post:
+def _queue(tx: Tx, topic: Topic, **values: object) -> str:
+    """Give the message's link if it has one yet: in the built-in chat, to store is to post."""
     key = new_id()
     values |= {"key": key, "topic_id": topic.id, "lane": topic.channel, "created_at": tx.now}
     if not traits_of(topic.channel).built_in:
         tx.changes.add(changes.OUTBOX)
-        return tx.insert(Post, due_at=tx.now, **values)
+        tx.add(Post, due_at=tx.now, **values)
+        return ""
     tx.changes.add(changes.CHAT)
     # An earlier card of this transaction may have started the thread.
     thread = topic.thread if topic.thread is not None else tx.one(Topic, topic.id).thread
     if thread is None:
         tx.set(Topic, topic.id, thread=key)
     link = f"/c/{local_id(topic.channel)}/t/{thread or key}#m-{key}"
-    return tx.insert(Post, address=topic.channel, thread=thread or "", ref=key, link=link, **values)
+    tx.add(Post, address=topic.channel, thread=thread or "", ref=key, link=link, **values)
+    return link
