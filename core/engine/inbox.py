@@ -8,6 +8,7 @@ from core.engine import (
     answers,
     channels,
     commands,
+    early,
     messages,
     outbox,
     passive,
@@ -57,7 +58,7 @@ def _message(tx: Tx, message: Message) -> Reply:
     channel = tx.get(Channel, message.channel)
     is_bot = message.author.is_bot
     typed = None if is_bot else command_in(message.text, addressed=message.addressed)
-    early = not is_bot and replies.may_be_early(tx, message)
+    is_early = not is_bot and early.may_answer(tx, message)
     # A Discord reply to a card belongs with that card.
     replied = posts.at(tx, message.channel, message.reply_to)
     here = topics.locked(tx, replied.topic_id) if replied and not replied.direct else None
@@ -72,7 +73,7 @@ def _message(tx: Tx, message: Message) -> Reply:
     if is_bot and message.author.id not in tx.settings(message.channel).boundary_bots:
         return Reply()
     if not (watched or is_invited()):
-        return replies.ask_again() if early else Reply()
+        return early.ask_again() if is_early else Reply()
 
     topic = here or topics.at(tx, message.channel, message.thread)
     if is_bot:
@@ -111,8 +112,8 @@ def _message(tx: Tx, message: Message) -> Reply:
     passive.hear(tx, topic, messages.as_turn(row), pace, watched=watched)
     if hedged:
         return replies.ask_for_a_tap()
-    if early:
-        return replies.ask_again()
+    if is_early:
+        return early.ask_again()
     return replies.point_to_the_card() if replies.is_astray(tx, message) else tx.reply
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, exists, false, func, literal_column, or_, select
 
-from core.engine import changes, display, posts, timing, topics
+from core.engine import changes, display, early, posts, timing, topics
 from core.engine.actions import ShowAll
 from core.engine.transaction import Tx
 from core.model.cards import Button, Card, cut
@@ -183,6 +183,7 @@ def delivered(tx: Tx, taken: Taken, receipt: Receipt) -> None:
     # An older revision without buttons was the sign of work that this card replaces.
     if checkpoint and not checkpoint.delivered_at and (current or taken.parcel.card.buttons):
         checkpoint = timing.start(tx, checkpoint, receipt.link or post.link)
+        early.call_back(tx, checkpoint, post, receipt.ref)
         late = post.leased_until and tx.now - (post.leased_until - LEASE) > PROMPT_DELIVERY
         if checkpoint.deadline and late:
             posts.revise(tx, checkpoint)

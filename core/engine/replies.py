@@ -2,8 +2,6 @@
 
 from decimal import Decimal, InvalidOperation
 
-from sqlalchemy import bindparam, literal_column, select
-
 from core.detect.answers import TypedAnswer, answer_in
 from core.engine import answers, checkpoints, display, posts, records, runs
 from core.engine.transaction import Tx
@@ -13,20 +11,12 @@ from core.model.events import Message
 from core.model.jobs import MODEL_JOB
 from core.model.people import traits_of
 from core.model.requests import GateRequest
-from core.store.statements import Statement
 from core.store.tables import Checkpoint, Post, Topic
-from core.store.tables.runs import Rank
 
 Match = tuple[Checkpoint, TypedAnswer]
 p, c = Post.columns(), Checkpoint.columns()
 # To know an answer that was typed away from its card, as below a direct message's copy.
 ANY_GATE = gate.asking(GateRequest(title="Any"), ())
-_UNCONFIRMED = Statement(
-    select(p.checkpoint_id, Topic.columns().thread)
-    .join_from(Post.__table__, Topic.__table__, p.topic_id == Topic.columns().id)
-    .where(p.lane == bindparam("lane"), p.rank < literal_column(str(Rank.EDIT.value)))
-    .where(p.due_at.is_not(None), p.tried_at.is_not(None), p.checkpoint_id.is_not(None))
-)
 
 
 def within_reach(tx: Tx, message: Message, topic: Topic) -> list[Checkpoint]:
@@ -61,26 +51,6 @@ def answer(tx: Tx, message: Message, reach: list[Checkpoint], found: list[Match]
     return answers.typed(tx, message, checkpoint, typed)
 
 
-def may_be_early(tx: Tx, message: Message) -> bool:
-    """Tell whether it may answer a gate whose card is out, though we do not know where yet.
-
-    After a crash that lasts until the post's lease ends. Ask before finding the message's topic,
-    so that a receipt which another replica records meanwhile is seen by one or the other.
-    """
-    under = message.reply_to or message.thread
-    if not under or traits_of(message.channel).built_in:
-        return False
-    for post in tx.run(_UNCONFIRMED, lane=message.channel):
-        is_near = post.thread == message.thread or (
-            post.thread is None and not posts.at(tx, message.channel, under)
-        )
-        checkpoint = tx.one(Checkpoint, post.checkpoint_id)
-        is_open_gate = checkpoint.kind == "gate" and not checkpoint.decided_at
-        if is_near and is_open_gate and matches(message, [checkpoint]):
-            return True
-    return False
-
-
 def is_astray(tx: Tx, message: Message) -> bool:
     """Tell whether it is an answer typed into the channel, while the latest gate there is open."""
     typed = None if message.thread else answer_in(message.text, ANY_GATE)
@@ -93,11 +63,6 @@ def is_astray(tx: Tx, message: Message) -> bool:
 
 def point_to_the_card() -> Reply:
     return Reply(note=note("That decided nothing. Tap a card’s button, or reply to the card."))
-
-
-def ask_again() -> Reply:
-    words = "That did not count: I’m still catching up. Try again in a minute, or tap the button."
-    return Reply(note=note(words))
 
 
 def ask_for_a_tap() -> Reply:
@@ -131,12 +96,16 @@ def _which(found: list[Match]) -> Card:
     return Card(body=("Several checkpoints are open here. Which one?",), buttons=tuple(buttons))
 
 
-def _predates_card(tx: Tx, message: Message, checkpoint: Checkpoint) -> bool:
+def came_before(ref: str, other: str) -> bool:
     """A message can be delivered minutes late. Slack's and Discord's ids tell which came first."""
+    try:
+        return Decimal(ref) < Decimal(other)
+    except InvalidOperation:
+        return False
+
+
+def _predates_card(tx: Tx, message: Message, checkpoint: Checkpoint) -> bool:
     card = tx.first(Post, p.checkpoint_id == checkpoint.id, p.direct.is_(False), order=p.id)
     if traits_of(message.channel).built_in or not (card and card.ref and card.thread):
         return False
-    try:
-        return Decimal(message.id) < Decimal(card.ref)
-    except InvalidOperation:
-        return False
+    return came_before(message.id, card.ref)

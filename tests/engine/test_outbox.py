@@ -178,3 +178,34 @@ def test_an_answer_that_beats_the_receipt_is_not_dropped_in_silence(room, policy
     arrive(room, sending)
     room.say("ana", "reject: too risky")
     assert room.view(asked).status == "rejected"
+
+
+@pytest.mark.parametrize("in_a_thread", [False, True])
+def test_who_answered_before_the_receipt_is_asked_again_in_the_thread(room, in_a_thread):
+    room.ask(**{"thread": "7"} if in_a_thread else {})
+    sending = take(room)
+    room.thread = "7" if in_a_thread else "0"
+    for name, text in [("ana", "reject"), ("ana", "no"), ("ben", "approve"), ("cy", "Which one?")]:
+        room.say(name, text)
+    room.write(outbox.delivered, sending, Receipt(channel=LANE, ref="0"))
+    told = take(room)
+    assert told.parcel.thread == room.thread
+    assert told.parcel.card.pings() == ["slack:ana", "slack:ben"]
+    assert "did not count" in told.parcel.card.as_text()
+    arrive(room, told)
+    assert take(room) is None
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_nobody_is_asked_again_for_words_above_the_card_or_once_it_is_closed(room, closed):
+    asked = room.ask(thread="7")
+    sending = take(room)
+    room.thread = "7"
+    room.say("ana", "approve")
+    if closed:
+        room.write(gates.cancel, asked, room.caller)
+    room.write(outbox.delivered, sending, Receipt(channel=LANE, ref="0" if closed else "9" * 20))
+    while following := take(room):
+        assert "did not count" not in following.parcel.card.as_text()
+        arrive(room, following)
+    assert room.view(asked).status == ("cancelled" if closed else "open")

@@ -16,7 +16,9 @@ class Attempt:
     entitled: bool
     sent_at: float
     acknowledged_at: float | None = None
-    # The bot said privately that it did not count.
+    # The id of the message that it answers.
+    card: str = ""
+    # The bot said that it did not count.
     told_to_retry: bool = False
 
 

@@ -45,10 +45,20 @@ class BusySlack(StandIn):
         return dict(by_title)
 
     def told_to_retry(self, attempt, channel):
+        user = attempt.person.removeprefix("slack:")
+        in_private = [
+            note
+            for note in self.ephemerals[user]
+            if note["channel"] == channel and float(note["ts"]) - attempt.sent_at < 30
+        ]
+        under_the_card = [
+            reply
+            for reply in self.channels[channel].messages
+            if reply.get("thread_ts") == attempt.card and user in str(reply.get("blocks"))
+        ]
         return any(
-            0 <= float(note["ts"]) - attempt.sent_at < 30 and "Try again" in note["text"]
-            for note in self.ephemerals[attempt.person.removeprefix("slack:")]
-            if note["channel"] == channel
+            float(note["ts"]) >= attempt.sent_at and "Try again" in note["text"]
+            for note in in_private + under_the_card
         )
 
     async def _call(self, request):

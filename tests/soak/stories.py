@@ -156,7 +156,8 @@ class Story:
         if not buttons:
             # The timer was quicker than the eye.
             return
-        self.case.attempts.append(attempt := Attempt(person, label, entitled, time.time()))
+        attempt = Attempt(person, label, entitled, time.time(), card=self.card["ts"])
+        self.case.attempts.append(attempt)
         with suppress(UnacknowledgedError):
             if typed:
                 await user.say(channel, label.lower(), self.card["ts"])
