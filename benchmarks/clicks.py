@@ -7,6 +7,7 @@ stand-in, from sending the click to receiving `chat.update`, so both hops are in
 """
 
 import asyncio
+import gc
 import statistics
 import sys
 import time
@@ -56,6 +57,8 @@ async def latencies(store: Store, clicks: int) -> list[float]:
                 (await api.post("/v1/checkpoints", json=asked)).raise_for_status()
         await eventually(lambda: len(slack.cards) == clicks, 120)
         buttons = [(channel, card, read(card).buttons[0]) for channel, card in slack.cards]
+        # The stand-in's own collections are not the server's delay.
+        gc.freeze()
         sent, began = {}, time.perf_counter() + 1
         async with asyncio.TaskGroup() as clicking:
             for number, (channel, card, approve) in enumerate(buttons):

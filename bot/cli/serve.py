@@ -1,5 +1,6 @@
 """`uncircle serve`."""
 
+import gc
 import getpass
 import logging
 import signal
@@ -90,6 +91,9 @@ async def _serve(service: "Service", settings: "Settings", link: bool) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, ask_to_stop)
     await service.start()
+    # Or each full collection searches all that was imported, and holds every click up meanwhile.
+    gc.collect()
+    gc.freeze()
     try:
         earlier = read_local_file(settings.home).get("token")
         token = await service.hub.write(tokens.keep_local, earlier)
