@@ -210,6 +210,21 @@ async def test_a_checkpoint_is_asked_and_rejected_by_keyboard_alone(bot, ben, vi
     await expect(page.locator("#text")).to_have_value("Sorry")
 
 
+async def test_a_form_opens_again_while_the_page_is_slow_to_refresh(bot, visit):
+    await bot.ask()
+    page = await visit(device=DESKTOP)
+    held = []
+    address = await page.evaluate(
+        "new URL(document.body.dataset.refresh || location.href, location).href"
+    )
+    await page.route(lambda url: url == address, lambda route: held.append(route))
+    for _ in range(2):
+        await button(page.locator("article"), "Reject").press("Enter")
+        await expect(page.get_by_label("Reason")).to_be_focused()
+        await page.keyboard.press("Escape")
+    assert held
+
+
 async def test_a_form_that_comes_too_late_keeps_its_text(bot, ben, visit):
     await bot.ask()
     page = await visit()

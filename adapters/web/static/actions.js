@@ -60,6 +60,8 @@ async function send(form, button) {
   if (answer.dialog) openDialog(answer.dialog);
   const stays = !form.dispatchEvent(new CustomEvent("sent", { detail: body, cancelable: true }));
   const destination = answer.go ?? (answer.note || answer.dialog ? null : form.dataset.then);
+  // A dialog guards against a second tap, and its button must work again as soon as it is closed.
+  if (answer.dialog && !destination) return void refresh();
   if (!destination || stays) return refresh();
   // The form stays busy until the page has gone, so that a second tap sends nothing.
   const gone = new Promise((resolve) => addEventListener("pagehide", resolve, { once: true }));
