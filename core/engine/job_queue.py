@@ -18,7 +18,7 @@ def add(
     tx: Tx, kind: str, payload: dict[str, Any], channel: str, run_id: int | None = None
 ) -> None:
     stored = json.dumps(payload)
-    tx.insert(
+    tx.add(
         Job,
         kind=kind,
         payload=stored,

@@ -81,7 +81,7 @@ def _person_named(written: str) -> Person:
 def _issue(tx: Tx, kind: Kind, member_id: str, operator: bool) -> str:
     # Hexadecimal, as a link that ends in punctuation is cut short by terminals and chats.
     secret = secrets.token_hex(20)
-    tx.insert(
+    tx.add(
         Credential,
         digest=_digest(secret),
         kind=kind,
