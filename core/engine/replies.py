@@ -97,7 +97,7 @@ def _which(found: list[Match]) -> Card:
 
 
 def came_before(ref: str, other: str) -> bool:
-    """A message can be delivered minutes late. Slack's and Discord's ids tell which came first."""
+    """Slack's and Discord's ids tell which of two messages came first."""
     try:
         return Decimal(ref) < Decimal(other)
     except InvalidOperation:
@@ -105,6 +105,7 @@ def came_before(ref: str, other: str) -> bool:
 
 
 def _predates_card(tx: Tx, message: Message, checkpoint: Checkpoint) -> bool:
+    """A message can be delivered minutes late."""
     card = tx.first(Post, p.checkpoint_id == checkpoint.id, p.direct.is_(False), order=p.id)
     if traits_of(message.channel).built_in or not (card and card.ref and card.thread):
         return False
