@@ -60,6 +60,7 @@ class DiscordChat:
         self._sent = {}
         self._latest = {}
         self._setting_up = set()
+        self._settling = asyncio.Lock()
 
     @property
     def adapter(self):
@@ -72,7 +73,9 @@ class DiscordChat:
 
     async def settle(self):
         await self.bot.settle()
-        await self.env.settle()
+        # Two people may click at once, but simcord lets only one caller wait for it.
+        async with self._settling:
+            await self.env.settle()
 
     def person(self, who):
         return f"discord:{self.members[who].id}"
