@@ -21,6 +21,7 @@ from adapters.runtime.platform import RemotePlatform
 from bot import wiring
 from bot.loops.courier import Courier
 from bot.loops.indexer import Indexer
+from bot.loops.reader import Reader
 from bot.loops.scheduler import Scheduler
 from bot.loops.worker import Worker
 from bot.metrics import add_metrics
@@ -98,7 +99,7 @@ class Service:
         self._server = _Server(config)
         self._serving = asyncio.create_task(self._server.serve([listener]))
         background = Scheduler(runtime), Courier(runtime), Worker(runtime, handlers)
-        loops = [runtime, *background, Indexer(runtime), *platforms]
+        loops = [runtime, *background, Reader(runtime), Indexer(runtime), *platforms]
         self._loops = [asyncio.create_task(loop.run()) for loop in loops]  # type: ignore[attr-defined]
         if not is_off(self._settings.embeddings):
             self._loops.append(asyncio.create_task(self._load_encoder()))

@@ -4,6 +4,7 @@ from sqlmodel import col, select
 
 from core.engine.answers import timers
 from core.engine.delivery import outbox
+from core.features import unread_turns
 from core.model.log import chain
 from core.model.people import platform_of
 from core.store.tables import Job, LogEntry, Post
@@ -16,12 +17,13 @@ def entries(tx, everything=False):
 
 
 def is_idle(tx, availability):
-    """Tell whether no timer or job is due, and no card is being sent or could be."""
+    """Tell whether no timer, job or turn waits, and no card is being sent or could be."""
     undone = col(Job.due_at).is_not(None), col(Job.kind).in_(tx.engine.job_kinds)
     leased = select(Post.queue).where(col(Post.due_at).is_not(None), Post.leased_until > tx.now)
     queues = [*outbox.survey(tx)[0], *tx.db.exec(leased)]
     return not (
         any(timers.due(tx, time, availability) for time in timers.TIMES)
         or tx.db.count(Job, *undone, col(Job.leased) | (Job.due_at <= tx.now))
+        or unread_turns.topic_ids(tx, 1)
         or any(platform_of(queue) in availability.online for queue in queues)
     )

@@ -10,6 +10,7 @@ from typing import TypeVar
 from adapters.runtime.backlog import Backlog
 from adapters.runtime.bridge import Bridge
 from adapters.runtime.directory import LOOKUP_SECONDS, Directory
+from adapters.runtime.rush import Rush
 from adapters.runtime.vectors import Vectors
 from core.engine import changes
 from core.engine.answers import attempts
@@ -33,20 +34,13 @@ QUEUE_SECONDS = 0.05
 class Inbox:
     def __init__(self, bridge: Bridge, directory: Directory, vectors: Vectors) -> None:
         self._bridge, self._directory, self._vectors = bridge, directory, vectors
-        self._backlog = Backlog()
+        self._backlog, self._rush = Backlog(), Rush(bridge)
 
     async def receive(self, event: Event) -> Reply:
         """Take in what someone did in a chat. Acknowledge it only once this or `defer` returns."""
         with self._bridge.availability.arrival(event.channel):
-            known = await self._vectors.ahead_of(event)
-            try:
-                reply = await self._with_lookups(
-                    _keeping(inbox.receive, event), event, known, event
-                )
-            except RefusedError as refusal:
-                reply = inbox.refusal(event, refusal)
-                if traits_of(event.channel).confirms_notes:
-                    reply = await self._bridge.write(notes.keep, event, reply)
+            async with self._rush.offered(event) as is_stored:
+                reply = Reply() if is_stored else await self._take_in(event)
         if not isinstance(reply, Unsettled):
             return reply
         known = dict.fromkeys(reply.lookups)
@@ -75,6 +69,16 @@ class Inbox:
     async def retry(self, pending_id: int) -> None:
         """Ask the platform again about a stored answer's author."""
         await self._settle(attempts.retry, pending_id, Lookups())
+
+    async def _take_in(self, event: Event) -> Reply:
+        known = await self._vectors.ahead_of(event)
+        try:
+            return await self._with_lookups(_keeping(inbox.receive, event), event, known, event)
+        except RefusedError as refusal:
+            reply = inbox.refusal(event, refusal)
+        if traits_of(event.channel).confirms_notes:
+            return await self._bridge.write(notes.keep, event, reply)
+        return reply
 
     async def _settle(self, settle: Operation[int], pending_id: int, known: Lookups) -> Reply:
         """Count a stored answer, or refuse it."""

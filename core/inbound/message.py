@@ -7,7 +7,7 @@ from core.engine import runs
 from core.engine.conversation import channels, messages, topics
 from core.engine.delivery import posts, unconfirmed
 from core.engine.transaction import Tx
-from core.features import offers
+from core.features import offers, unread_turns
 from core.inbound import commands, handlers, replies
 from core.inbound.phrasing import Typed
 from core.model.cards import Reply, note
@@ -100,6 +100,7 @@ def _obey(
 
 
 def _take_turn(tx: Tx, topic: Topic, message: Message) -> bool:
+    unread_turns.read(tx, topic)
     pace = topic.pace.but(turns=topic.pace.turns + 1)
     if turn := messages.store(tx, topic, message, "turn", pace.turns):
         offers.hear(tx, topic, turn, pace, watched=_is_watched(tx, message))
@@ -112,6 +113,7 @@ def _from_a_bot(tx: Tx, message: Message) -> Reply:
     is_followed = _is_followed(tx, message, topic, message.addressed or is_reply)
     if is_followed and message.author.id in tx.settings(message.channel).boundary_bots:
         topic = topic or topics.at(tx, message.channel, message.thread)
+        unread_turns.read(tx, topic)
         if turn := messages.store(tx, topic, message, "bot"):
             offers.hear(tx, topic, turn, topic.pace, watched=_is_watched(tx, message))
     return Reply()

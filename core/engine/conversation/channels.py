@@ -1,7 +1,9 @@
 """The channels that the bot knows, and which of them it watches."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select, update
 
 from core.engine import lookups
@@ -14,6 +16,7 @@ from core.store.tables import Channel
 
 # Platforms report renames and changes of access, but an event can be lost.
 DESCRIPTION_LASTS = timedelta(minutes=10)
+_AMONG = select(Channel).where(col(Channel.id).in_(bindparam("ids")))
 
 
 def remember(tx: Tx, info: ChannelInfo) -> Channel:
@@ -77,6 +80,12 @@ def resolve(tx: Tx, written: str) -> str:
 def is_watched(tx: Tx, channel: str) -> bool:
     row = _held(tx, channel)
     return bool(row.watched if row and row.watched is not None else tx.settings(channel).watch)
+
+
+def known_as_watched(tx: Tx, among: Collection[str]) -> set[str]:
+    """Leave out those that are due to be described again: the settings can go by a name."""
+    rows = tx.db.exec(_AMONG, params={"ids": list(among)}).all()
+    return {row.id for row in rows if _is_fresh(tx, row) and is_watched(tx, row.id)}
 
 
 def _held(tx: Tx, channel: str) -> Channel | None:

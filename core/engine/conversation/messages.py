@@ -1,13 +1,13 @@
 """What people said: storing it, reading it back as turns, and forgetting it."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Integer, Row, bindparam, or_
+from sqlalchemy import Integer, Row, Select, bindparam, insert, or_
 from sqlmodel import col, delete, select
 
 from core.detect.tags import tag
@@ -29,11 +29,14 @@ _NEWEST_FIRST = select(StoredMessage).order_by(
     col(StoredMessage.created_at).desc(), col(StoredMessage.id).desc()
 )
 _BY_REF = select(StoredMessage).filter_by(channel=bindparam("channel"), ref=bindparam("ref"))
+_INSERT = insert(StoredMessage.__table__)
+_AS_OF, _EVERY_TURN = "as of turn", 2**31 - 1
 _READABLE = ("turn", "context", "bot")
 # Rows, and not objects: each message is read again with every one that follows it.
 _LATEST = (
     _NEWEST_FIRST.with_only_columns(*StoredMessage.__table__.columns)
     .filter_by(topic_id=bindparam("topic"))
+    .where(col(StoredMessage.number) <= bindparam("until"))
     .limit(bindparam("most", type_=Integer))
 )
 _UNUSED = _LATEST.filter_by(kind="turn").where(col(StoredMessage.number) > bindparam("used"))
@@ -46,26 +49,22 @@ def find(tx: Tx, channel: str, ref: str) -> StoredMessage | None:
 
 def store(tx: Tx, topic: Topic, message: Message, kind: str, number: int = 0) -> Turn | None:
     """Keep a message, or give None if it was delivered before."""
-    text = message.text[:LONGEST_MESSAGE]
-    tags = frozenset(tag(text) if kind in ("turn", "bot", "context") else ())
     _announce(tx, message.channel)
-    is_new = tx.db.insert_new(
-        StoredMessage,
-        channel=message.channel,
-        ref=message.id,
-        topic_id=topic.id,
-        kind=kind,
-        number=number,
-        author=message.author.id,
-        author_name=message.author.name,
-        text=text,
-        addressed=message.addressed,
-        tags=" ".join(sorted(tags)),
-        link=message.link,
-        created_at=min(message.sent_at or tx.now, tx.now) if kind == "context" else tx.now,
+    row = _row(tx, topic, message, kind, number)
+    if not tx.db.insert_new(StoredMessage, **row):
+        return None
+    tags = frozenset(map(Tag, row["tags"].split()))
+    return Turn(
+        id=message.id, author=message.author, text=row["text"], tags=tags, link=message.link
     )
-    turn = Turn(id=message.id, author=message.author, text=text, tags=tags, link=message.link)
-    return turn if is_new else None
+
+
+def store_turns(tx: Tx, numbered: Sequence[tuple[Topic, Message, int]]) -> None:
+    """Keep messages that are known to be new."""
+    for channel in {message.channel for _, message, _ in numbered}:
+        _announce(tx, channel)
+    rows = [_row(tx, topic, message, "turn", number) for topic, message, number in numbered]
+    tx.db.exec(_INSERT, params=rows)
 
 
 def read_history(tx: Tx, topic: Topic, before: str) -> None:
@@ -112,8 +111,7 @@ _remembered_turn = lru_cache(maxsize=2048)(as_turn)
 
 def unused_turns(tx: Tx, topic: Topic, used: int, most: int) -> list[Turn]:
     """Give the latest turns that no nudge or session has used, oldest first."""
-    rows = tx.db.connection().execute(_UNUSED, {"topic": topic.id, "used": used, "most": most})
-    turns = list(map(_remembered_turn, rows))
+    turns = _latest(tx, _UNUSED, topic, used=used, most=most)
     if not used and len(turns) < most:
         turns += map(as_turn, _root(tx, topic, ("turn",)))
     return turns[::-1]
@@ -122,14 +120,31 @@ def unused_turns(tx: Tx, topic: Topic, used: int, most: int) -> list[Turn]:
 def conversation(tx: Tx, topic: Topic, most: int) -> list[Turn]:
     """Give all that a flow may read of a topic, oldest first."""
     tx.db.flush()
-    rows = tx.db.connection().execute(_SAID, {"topic": topic.id, "most": most}).all()
+    turns = _latest(tx, _SAID, topic, most=most)
     if topic.seed_until and (last := tx.db.get(StoredMessage, topic.seed_until)):
         seed = _SAID.where(col(StoredMessage.id) <= last.id)
-        found = tx.db.connection().execute(seed, {"topic": last.topic_id, "most": SEED_TURNS})
-        earlier = list(map(_remembered_turn, found))
+        params = {"topic": last.topic_id, "most": SEED_TURNS, "until": _EVERY_TURN}
+        earlier = list(map(_remembered_turn, tx.db.connection().execute(seed, params)))
     else:
         earlier = list(map(as_turn, _root(tx, topic, _READABLE)))
-    return [*map(_remembered_turn, rows), *earlier][:most][::-1]
+    return [*turns, *earlier][:most][::-1]
+
+
+def turns_between(tx: Tx, topic: Topic, after: int, until: int) -> list[tuple[int, Turn]]:
+    """Give turns with their numbers, oldest first."""
+    params = {"topic": topic.id, "used": after, "until": until, "most": until - after}
+    rows = tx.db.connection().execute(_UNUSED, params).all()
+    return sorted((row.number, _remembered_turn(row)) for row in rows)
+
+
+@contextmanager
+def as_of(tx: Tx, number: int) -> Iterator[None]:
+    """Within the block, a topic's turns end with the one of this number."""
+    tx.db.info[_AS_OF] = number
+    try:
+        yield
+    finally:
+        tx.db.info.pop(_AS_OF, None)
 
 
 def came_before(channel: str, ref: str, other: str) -> bool:
@@ -152,6 +167,29 @@ def purge(tx: Tx) -> None:
         oldest = tx.now - timedelta(seconds=tx.settings(channel).keep_turns)
         old = delete(StoredMessage).where(col(StoredMessage.created_at) < oldest)
         tx.db.exec(old.filter_by(channel=channel))
+
+
+def _row(tx: Tx, topic: Topic, message: Message, kind: str, number: int) -> dict[str, Any]:
+    text = message.text[:LONGEST_MESSAGE]
+    return {
+        "channel": message.channel,
+        "ref": message.id,
+        "topic_id": topic.id,
+        "kind": kind,
+        "number": number,
+        "author": message.author.id,
+        "author_name": message.author.name,
+        "text": text,
+        "addressed": message.addressed,
+        "tags": " ".join(sorted(tag(text) if kind in _READABLE else ())),
+        "link": message.link,
+        "created_at": min(message.sent_at or tx.now, tx.now) if kind == "context" else tx.now,
+    }
+
+
+def _latest(tx: Tx, query: Select[Any], topic: Topic, **params: int) -> list[Turn]:
+    params |= {"topic": topic.id, "until": tx.db.info.get(_AS_OF, _EVERY_TURN)}
+    return list(map(_remembered_turn, tx.db.connection().execute(query, params).all()))
 
 
 def _root(tx: Tx, topic: Topic, kinds: Sequence[str]) -> list[StoredMessage]:

@@ -68,6 +68,6 @@ def give_root(tx: Tx, topic: Topic, root: str) -> None:
         for table in (StoredMessage, Run, Checkpoint, Post, LogEntry, StoredTrack):
             tx.db.exec(update(table).filter_by(topic_id=twin.id).values(topic_id=topic.id))
         note_runs(tx)
-        topic.pace = twin.pace
+        topic.pace, topic.last_unread = twin.pace, twin.last_unread
         tx.db.exec(delete(Topic).filter_by(id=twin.id))
     topic.thread = root

@@ -12,12 +12,17 @@ from core.model.events import Message
 from core.model.platforms import traits_of
 from core.store.tables import Checkpoint, Post, Rank, StoredMessage, Topic
 
+# A new post that was sent, with no receipt yet.
+IS_OUT = (
+    (col(Post.rank) < literal_column(str(Rank.EDIT.value)))
+    & col(Post.due_at).is_not(None)
+    & col(Post.tried_at).is_not(None)
+)
 _UNCONFIRMED = (
     select(Checkpoint, Topic.thread)
     .join_from(Post, Checkpoint)
     .join(Topic, col(Topic.id) == Post.topic_id)
-    .where(Post.queue == bindparam("queue"), col(Post.rank) < literal_column(str(Rank.EDIT.value)))
-    .where(col(Post.due_at).is_not(None), col(Post.tried_at).is_not(None))
+    .where(Post.queue == bindparam("queue"), IS_OUT)
 )
 
 

@@ -6,7 +6,7 @@ from sqlalchemy import Index, UniqueConstraint
 from sqlmodel import Field
 
 from core.model.pace import Pace
-from core.store.tables.base import Serial, Table, json_field, reference
+from core.store.tables.base import Serial, Table, json_field, partial_index, reference
 
 
 class Channel(Table, table=True):
@@ -25,7 +25,10 @@ class Channel(Table, table=True):
 
 class Topic(Table, table=True):
     __tablename__ = "topics"
-    __table_args__ = (UniqueConstraint("channel", "thread"),)
+    __table_args__ = (
+        UniqueConstraint("channel", "thread"),
+        partial_index("unread", "id", where="last_unread IS NOT NULL"),
+    )
 
     id: int = Field(default=None, primary_key=True, sa_type=Serial)
     channel: str
@@ -33,6 +36,8 @@ class Topic(Table, table=True):
     # be the root is still on its way.
     thread: str | None = None
     pace: Pace = json_field(Pace, default=Pace())
+    # The number of its last turn, while `pace` does not count that far.
+    last_unread: int | None = None
     history_read: bool = False
     # For a thread that grew out of the channel's talk: the last message of that talk.
     seed_until: int | None = Field(default=None, sa_type=Serial)

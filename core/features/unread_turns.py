@@ -1,0 +1,62 @@
+"""Reading the turns that were stored in a rush, each as if it had only just come."""
+
+from sqlalchemy import bindparam
+from sqlmodel import col, select
+
+from core.detect.positions import CONTEXT_TURNS
+from core.engine import runs
+from core.engine.conversation import channels, messages, topics, vectors
+from core.engine.transaction import Tx
+from core.features import offers
+from core.store.tables import Topic
+
+_WITH_UNREAD = (
+    select(Topic.id)
+    .where(col(Topic.last_unread).is_not(None))
+    .order_by(col(Topic.id))
+    .limit(bindparam("most"))
+)
+
+
+def topic_ids(tx: Tx, most: int) -> list[int]:
+    return list(tx.db.exec(_WITH_UNREAD, params={"most": most}))
+
+
+def read_some(tx: Tx, topic_id: int, most: int) -> None:
+    # It may have been merged into another since it was listed.
+    if topic := tx.db.get_locked(Topic, topic_id):
+        topics.look_for_runs(tx, topic)
+        read(tx, topic, most)
+
+
+def read(tx: Tx, topic: Topic, most: int | None = None) -> None:
+    """Read the earliest unread turns, or all of them."""
+    if (last := topic.last_unread) is None:
+        return
+    lead, watched = runs.lead_in(tx, topic), channels.is_watched(tx, topic.channel)
+    # Whatever someone has started since has been given these turns already.
+    if topic.pace.muted or not watched or (lead and (lead.owner or lead.role == "session")):
+        _note_read(tx, topic, last)
+        return
+    until = min(last, topic.pace.turns + most) if most else last
+    if tx.engine.vectors:
+        # An operation may ask for vectors only once, so ask for all that these turns will need.
+        with messages.as_of(tx, until):
+            needed = CONTEXT_TURNS + until - topic.pace.turns
+            vectors.added_to(tx, messages.conversation(tx, topic, needed))
+    for number, turn in messages.turns_between(tx, topic, topic.pace.turns, until):
+        with messages.as_of(tx, number):
+            tx.authors = frozenset()
+            offers.hear(tx, topic, turn, topic.pace.but(turns=number), watched=True)
+    tx.authors = frozenset()
+    _note_read(tx, topic, until)
+
+
+def skip(tx: Tx, topic_id: int) -> None:
+    if (topic := tx.db.get_locked(Topic, topic_id)) and topic.last_unread:
+        _note_read(tx, topic, topic.last_unread)
+
+
+def _note_read(tx: Tx, topic: Topic, until: int) -> None:
+    rest = None if until == topic.last_unread else topic.last_unread
+    tx.db.update(topic, pace=topic.pace.but(turns=until), last_unread=rest)
