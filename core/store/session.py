@@ -1,19 +1,20 @@
 """SQLModel's session, with the few things that every part of the engine needs besides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 
 import sqlalchemy
 import sqlmodel
-from sqlalchemy import ColumnElement, bindparam, func
+from sqlalchemy import ColumnElement, bindparam, event, func
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import make_transient_to_detached
 from sqlalchemy.orm.attributes import instance_state, set_committed_value
 from sqlmodel import select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from core.store.batch import Batch, Params, Write
 from core.store.tables import Table
 
 Row = TypeVar("Row", bound=Table)
@@ -23,6 +24,8 @@ BATCH = 500
 
 class Session(sqlmodel.Session):
     """Row locks matter only on PostgreSQL: SQLite has one writer."""
+
+    _batch: Batch | None = None
 
     @property
     def is_postgres(self) -> bool:
@@ -43,8 +46,8 @@ class Session(sqlmodel.Session):
         values = {
             name: value for name in _columns(table) if (value := getattr(row, name)) is not None
         }
-        result = self.exec(_insert(table), params=values)
-        if key.name not in values:
+        result = self._flushed().execute(_insert(table), values)
+        if key.name not in values and result.inserted_primary_key:
             setattr(row, key.name, result.inserted_primary_key[0])
         make_transient_to_detached(row)
         self.add(row)
@@ -57,17 +60,41 @@ class Session(sqlmodel.Session):
         changed = {name: value for name, value in values.items() if getattr(row, name) != value}
         if changed:
             (key,) = row.__table__.primary_key
-            self.exec(_update(row.__table__), params={"row": getattr(row, key.name), **changed})
+            params = {"row": getattr(row, key.name), **changed}
+            self.write(Write(_update(row.__table__)), params, id(row))
         for name, value in changed.items():
             set_committed_value(row, name, value)
+
+    def write(self, write: Write, params: Params, subject: Hashable) -> None:
+        """Run a statement. In a `batched` block it waits for others of its kind."""
+        connection = self._flushed()
+        if self._batch:
+            self._batch.add(write, params, subject)
+        else:
+            write.send(connection, [params])
+
+    @contextmanager
+    def batched(self) -> Iterator[None]:
+        """If the block raises, what it had not sent is dropped: use it within a savepoint."""
+        connection = self.connection()
+        batch = self._batch = Batch(connection)
+        event.listen(connection, "before_execute", batch.send)
+        try:
+            yield
+            batch.send()
+        finally:
+            event.remove(connection, "before_execute", batch.send)
+            self._batch = None
 
     def lock(self, query: SelectOfScalar[Row], **params: object) -> Sequence[Row]:
         """Read rows that nobody else can change before the commit."""
         if not self.is_postgres:
             return self.exec(query, params=params).all()
-        # Whoever holds the lock now may be changing anything that was read so far.
+        # Whoever holds the lock now may be changing anything that was read without one.
         self.flush()
-        self.expire_all()
+        for row in self.identity_map.values():
+            if id(row) not in self.info.get("locked", ()):
+                self.expire(row)
         rows = self.exec(_locking(query), params=params).all()
         self.note_locked(*rows)
         return rows
@@ -106,7 +133,7 @@ class Session(sqlmodel.Session):
 
     def insert_new(self, table: type[Table], /, **values: object) -> bool:
         """Insert a row, unless a unique constraint says that it is there already."""
-        return bool(self.exec(_insert_new(table, self.is_postgres), params=values).rowcount)
+        return bool(self._flushed().execute(_insert_new(table, self.is_postgres), values).rowcount)
 
     def count(self, table: type[Table], *where: Any, **equal: object) -> int:
         query = select(func.count()).select_from(table).filter_by(**equal).where(*where)
@@ -119,6 +146,10 @@ class Session(sqlmodel.Session):
         while batch := self.exec(rest).all():
             rest = query.where(key > getattr(batch[-1], key.name))
             yield batch
+
+    def _flushed(self) -> sqlalchemy.Connection:
+        self.flush()
+        return self.connection()
 
 
 @cache

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Integer, and_, false, literal_column, or_
 from sqlalchemy.exc import OperationalError
 from sqlmodel import col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from core.engine import answers, changes, checkpoints, runs
 from core.engine.availability import STALL, Availability
@@ -45,10 +46,11 @@ def next_due(tx: Tx, platforms: Iterable[str]) -> datetime | None:
 def decide_due(tx: Tx, availability: Availability, asked_at: datetime) -> int:
     """Act on one batch of what is due, and count it. `asked_at` is when this was queued."""
     for time, act in zip(TIMES, (_time_out, _expire, _escalate, _remind), strict=True):
-        if not (batch := due(tx, time, availability)):
+        query = _due_query(tx, time, availability)
+        if not (batch := tx.db.scalars(query.with_only_columns(col(Checkpoint.topic_id))).all()):
             continue
         # Every topic is locked before the log is, as a click does, or the two could deadlock.
-        theirs = col(Topic.id).in_({one.topic_id for one in batch})
+        theirs = col(Topic.id).in_(set(batch))
         locked = tx.db.lock(select(Topic).where(theirs).order_by(col(Topic.id)))
         held = {one.id for one in locked}
         if tx.engine.clock() - asked_at > STALL:
@@ -65,11 +67,15 @@ def decide_due(tx: Tx, availability: Availability, asked_at: datetime) -> int:
 
 def due(tx: Tx, time: Any, availability: Availability, *where: Condition) -> Sequence[Checkpoint]:
     """Give a batch of the checkpoints for which one of `TIMES` has come."""
+    return tx.db.exec(_due_query(tx, time, availability).where(*where)).all()
+
+
+def _due_query(tx: Tx, time: Any, availability: Availability) -> SelectOfScalar[Checkpoint]:
     stored = availability.stored_until(tx.now)
     nothing_arriving = or_(false(), *(and_(_on([name]), time <= at) for name, at in stored.items()))
     nothing_arriving &= deferred.none_before(tx, time)
-    ready = time.is_not(None), time <= tx.now, nothing_arriving, pending_answers.HAS_NONE, *where
-    return tx.db.exec(select(Checkpoint).where(*ready).order_by(time).limit(BATCH)).all()
+    ready = time.is_not(None), time <= tx.now, nothing_arriving, pending_answers.HAS_NONE
+    return select(Checkpoint).where(*ready).order_by(time).limit(BATCH)
 
 
 def enforce_strict(tx: Tx) -> None:
@@ -83,7 +89,7 @@ def enforce_strict(tx: Tx) -> None:
 def _act_on(tx: Tx, batch: Sequence[Checkpoint], column: str, act: Act, online: Online) -> None:
     """One run that cannot go on must not hold up every other timer."""
     try:
-        with tx.db.savepoint():
+        with tx.db.savepoint(), tx.db.batched():
             for checkpoint in batch:
                 # An earlier one of the batch may have closed it.
                 if (time := getattr(checkpoint, column)) and time <= tx.now:

@@ -18,6 +18,7 @@ from core.model.checkpoints import Answer, Ask, Status
 from core.model.errors import ConflictError
 from core.model.people import Person
 from core.model.platforms import traits_of
+from core.store.batch import Write
 from core.store.tables import Checkpoint, Run, Topic
 
 # Whoever has just answered a card is taken to be watching its thread for this long.
@@ -58,9 +59,7 @@ def locked(tx: Tx, checkpoint_id: str) -> tuple[Topic, Checkpoint] | None:
     if tx.db.is_postgres and held != topic.id:
         # Its topic was merged into another while we waited for the lock.
         return locked(tx, checkpoint_id)
-    tx.db.note_locked(topic)
-    # The session forgets a row that nothing holds.
-    tx.db.info["run"] = run
+    tx.db.note_locked(topic, checkpoint, run)
     if is_unanswered:
         pending_answers.note_none(tx, checkpoint)
     return topic, checkpoint
@@ -167,8 +166,8 @@ def close(
         "answers": checkpoint.answers_with(answer) if answer else checkpoint.answers,
         "decided_at": tx.now,
     }
-    if not tx.db.exec(_CLOSE, params={"checkpoint": checkpoint.id, **outcome}).rowcount:
-        raise ConflictError("That has just been decided.")
+    closing = Write(_CLOSE, ConflictError("That has just been decided."))
+    tx.db.write(closing, {"checkpoint": checkpoint.id, **outcome}, id(checkpoint))
     for name, value in outcome.items():
         set_committed_value(checkpoint, name, value)
     traits = checkpoint.ask.traits

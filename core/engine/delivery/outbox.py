@@ -112,7 +112,9 @@ def card_of(tx: Tx, post: Post) -> Card:
 
 
 def _checkpoint_of(tx: Tx, post: Post) -> Checkpoint:
-    return tx.db.get_one(Checkpoint, post.checkpoint_id)
+    # The session forgets a row that nothing holds, and a card asks for this one twice.
+    checkpoint = tx.db.info["shown"] = tx.db.get_one(Checkpoint, post.checkpoint_id)
+    return checkpoint
 
 
 def survey(tx: Tx) -> tuple[list[str], datetime | None]:
@@ -144,19 +146,28 @@ def take(tx: Tx, queue: str) -> Taken | None:
         is_fallback=bool(post.fallback),
         text_only=post.fallback >= Fallback.TEXT,
     )
-    post.leased_until, post.tried_at = tx.now + LEASE, post.tried_at or tx.now
-    return Taken(post.id, post.revision, outgoing, post.leased_until)
+    leased_until = tx.now + LEASE
+    tx.db.update(post, leased_until=leased_until, tried_at=post.tried_at or tx.now)
+    return Taken(post.id, post.revision, outgoing, leased_until)
 
 
 def delivered(tx: Tx, taken: Taken, receipt: Receipt) -> None:
     topic, post = _locked(tx, taken)
     if _overtaken(tx, taken, post):
         return
-    current = post.revision == taken.revision
-    old_link, post.link = post.link, receipt.link or post.link
-    post.address, post.thread, post.ref = receipt.channel, receipt.thread, receipt.ref
-    post.rank, post.due_at = Rank.EDIT, None if current else post.due_at
-    post.leased_until, post.attempts, post.error = None, 0, None
+    current, old_link = post.revision == taken.revision, post.link
+    tx.db.update(
+        post,
+        address=receipt.channel,
+        thread=receipt.thread,
+        ref=receipt.ref,
+        link=receipt.link or old_link,
+        rank=Rank.EDIT,
+        due_at=None if current else post.due_at,
+        leased_until=None,
+        attempts=0,
+        error=None,
+    )
     if post.direct:
         return
     if topic.thread is None:

@@ -13,13 +13,14 @@ from core.model import kinds
 from core.model.base import new_id
 from core.model.cards import Card, italic
 from core.model.platforms import traits_of
+from core.store.batch import Write
 from core.store.tables import Checkpoint, Post, Rank, Topic
 
 MOVED = "Moved to a newer message below."
 _COLUMN = Post.__table__.columns
 _WHEN = bindparam("when", type_=_COLUMN.due_at.type)
-_INSERT = insert(Post.__table__)
-_REVISE = (
+_INSERT = Write(insert(Post.__table__))
+_REVISE = Write(
     update(Post.__table__)
     .filter_by(checkpoint_id=bindparam("checkpoint"), card=None)
     .values(
@@ -103,7 +104,7 @@ def refresh_open(tx: Tx) -> None:
 def revise(tx: Tx, checkpoint: Checkpoint, delay: float = 0) -> None:
     """Bring every copy of a checkpoint's card up to date."""
     when = _due(tx, checkpoint.channel, delay)
-    tx.db.exec(_REVISE, params={"checkpoint": checkpoint.id, "when": when})
+    tx.db.write(_REVISE, {"checkpoint": checkpoint.id, "when": when}, ("cards", checkpoint.id))
     tx.changes.add(changes.checkpoint(checkpoint.id))
 
 
@@ -171,4 +172,4 @@ def _add(tx: Tx, topic: Topic, key: str = "", /, **values: object) -> None:
         row |= {"address": topic.channel, "thread": topic.thread or "", "ref": key, "link": link}
         if topic.thread is None:
             tx.db.update(topic, thread=key)
-    tx.db.exec(_INSERT, params={"due_at": _due(tx, topic.channel), **row, **values})
+    tx.db.write(_INSERT, {"due_at": _due(tx, topic.channel), **row, **values}, ("posts", topic.id))

@@ -18,10 +18,11 @@ from core.model.log.chain import Share, Written
 from core.model.log.entries import REOPENED
 from core.model.people import Person
 from core.model.steps import Record
+from core.store.batch import Write
 from core.store.tables import Checkpoint, LogEntry, Run, Topic
 
 _COPIED = ("kind", "listed", "channel", "supersedes", "successor")
-_INSERT = insert(LogEntry.__table__)
+_INSERT = Write(insert(LogEntry.__table__))
 
 
 def add_answer(tx: Tx, topic: Topic, checkpoint: Checkpoint, answer: Answer | None) -> None:
@@ -165,10 +166,10 @@ def extend_chain(
     copies = {name: facts.get(name) for name in _COPIED}
     # An imported entry has the time of its decision.
     time = datetime.fromisoformat(facts["time"]) if "time" in facts else tx.now
-    tx.db.exec(_INSERT, params={"seq": seq, "time": time, **link._asdict(), **copies, **origin})
-    indexing.follow(
-        tx, may_wait=indexing.is_approval_by(facts, (name for name in texts if texts[name].text))
-    )
+    row = {"seq": seq, "time": time, **link._asdict(), **copies, **origin}
+    tx.db.write(_INSERT, row, ("entry", seq))
+    is_approval = indexing.is_approval_by(facts, (name for name in texts if texts[name].text))
+    indexing.follow(tx, may_wait=is_approval)
 
 
 def authors_of(tx: Tx, seq: int, *, document: bool = False) -> set[str]:
