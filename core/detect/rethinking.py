@@ -5,6 +5,7 @@ import re
 from core.detect import learned
 from core.detect.cues import words_of
 from core.detect.prose import any_of
+from core.detect.regret import regrets_a_choice
 from core.detect.thread import LONGEST_TEXT, read
 
 _WHOLE = any_of("""
@@ -24,7 +25,7 @@ _FINDS_FAULT = re.compile(rf"\b(?:{_FAULTED}|{_NOT} (?:[a-z]+ ){{0,3}}{_SOUND})\
 _WILL_NOT = any_of("won't will_not will_never isn't_going_to is_not_going_to isn't_gonna")
 _FORECAST = re.compile(rf"\b{_WHOLE} (?:just |really )?{_WILL_NOT} {_SOUND}\b")
 _DEFENDED = any_of(r"""
-    nothing_(?:is_)?wrong (?:not|isn't|wasn't)_(?:a_)?(?:wrong|flawed|mistake|broken) no_need
+    nothing_(?:is_)?wrong (?:not|isn't|wasn't)_(?:a_)?(?:wrong|flawed|mistake|broken|bad) no_need
     (?:don't|not|never)_(?:need_to_|have_to_|want_to_)?(?:revisit|reconsider|rethink|scrap|regret)
     (?:don't|not)_(?:think|saying)_(?:[a-z]+_){1,4}(?:wrong|flawed|mistake) no_doubts?
     ^(?:(?!don't|not)\S+_)*(?:(?:is|was|looks|seems|still)_(?:fine|good|great|sound|right)|holds)
@@ -36,8 +37,10 @@ LIKELY_OBJECTION = 0.3
 
 
 def doubts_the_design(text: str) -> bool:
-    """The message has to name the design as a whole. The tagger says whether it argues against."""
+    """It regrets a choice, or it names the design as a whole and the tagger hears it argue."""
     line = " ".join(words_of(text[:LONGEST_TEXT]))
+    if regrets_a_choice(line):
+        return True
     if not _ABOUT_THE_DESIGN.search(line):
         return False
     reading = read(learned.shipped(False), text[:LONGEST_TEXT])

@@ -99,6 +99,7 @@ def test_a_session_blocks_every_prompt(room):
         (False, f"{PLAN}. But {DOUBT}", "micro"),
         (False, DOUBT, "nudge"),
         (True, "what if", "nudge"),
+        (True, "Redis was a bad call", "rethink"),
     ],
 )
 def test_one_turn_raises_only_the_first_that_applies(room, implementing, text, step):
