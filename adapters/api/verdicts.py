@@ -9,7 +9,7 @@ from adapters.api.checkpoints import looked_up
 from adapters.api.guard import GuardedRoute, TheCaller
 from adapters.http.dependencies import TheRuntime
 from core.features.agents import verdicts
-from core.features.agents.asking import prepare
+from core.features.agents.asking import judge, prepare
 from core.features.agents.requests import CallResult, Verdict, VerdictRequest
 
 router = APIRouter(prefix="/verdicts", route_class=GuardedRoute)
@@ -26,7 +26,8 @@ async def ask_verdict(
     With `ask=false`, no card is opened.
     """
     policy = runtime.engine.policy
-    judged = await asyncio.to_thread(verdicts.judge, policy, call, caller)
+    due = await runtime.read(verdicts.to_judge, call, caller, key)
+    judged = await asyncio.to_thread(judge, policy, due) if due else None
     asked = call, caller, key, judged, ask
     given = await runtime.write_with_lookups(verdicts.decide, *asked, None)
     # Most calls need nothing from the platform, and so never wait for it.

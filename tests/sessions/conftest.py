@@ -4,7 +4,7 @@ import pytest
 from sqlmodel import select
 
 from core.features.agents import verdicts
-from core.features.agents.asking import prepare
+from core.features.agents.asking import judge, prepare
 from core.features.agents.requests import CallResult, VerdictRequest
 from core.model.base import new_id
 from core.store.tables import Topic
@@ -29,8 +29,8 @@ allow = ["Bash"]
 
 def _decide(tx, request, known):
     tx.lookups = known
-    call, caller, _ = request
-    decide = partial(verdicts.decide, tx, *request, verdicts.judge(tx.policy, call, caller), True)
+    due = verdicts.to_judge(tx, *request)
+    decide = partial(verdicts.decide, tx, *request, due and judge(tx.policy, due), True)
     given = decide(None)
     if isinstance(given, verdicts.Unprepared):
         return decide(prepare(tx.policy, given.to_show, {}))

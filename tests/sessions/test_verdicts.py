@@ -1,6 +1,11 @@
+from unittest.mock import Mock
+
 import pytest
 
+from core import rules
 from core.features import prerequisites
+from core.features.agents.asking import prepare
+from core.features.agents.requests import VerdictRequest
 from core.model.errors import ConflictError, ForbiddenError, NotFoundError, RefusedError
 from core.store.tables import Checkpoint
 from tests.sessions.conftest import POLICY
@@ -147,3 +152,20 @@ def test_a_card_whose_requester_died_expires_and_the_next_is_announced(coder):
     assert coder.again().reason == "Nobody approved this in time"
     card = coder.run("make").checkpoint
     assert not coder.room.read(lambda tx: tx.db.get_one(Checkpoint, card).ask.in_burst)
+
+
+@pytest.mark.parametrize(("answer", "times"), [("Approve", 1), ("Defer", 0), (None, 0)])
+def test_collecting_applies_the_rules_again_only_to_an_approval(coder, monkeypatch, answer, times):
+    coder.run("npm publish")
+    if answer:
+        coder.room.tap("ana", answer)
+    judging = Mock(wraps=rules.verdict)
+    monkeypatch.setattr(rules, "verdict", judging)
+    assert coder.again().decision == ("allow" if times else "ask")
+    assert judging.call_count == times
+
+
+def test_no_rule_is_worked_out_for_a_call_that_none_could_pass(coder):
+    call = VerdictRequest(tool="Bash", input={"command": "make all"}, agent="coder")
+    assert prepare(coder.room.policy, call, {}).suggestion == "Bash(make all *)"
+    assert prepare(coder.room.policy, call.but(name="deploy"), {}).suggestion is None

@@ -24,6 +24,7 @@ from core.text.masking import mask
 from core.text.tool_calls import spell_tool_call, visible
 
 MORE_IN_THE_THREAD = ("Calls that follow closely come only in the thread.",)
+UNASKED = Verdict(decision="ask", reason="No rule or grant allows this")
 OUTCOMES = {"revise": "Changes wanted"}
 
 
@@ -33,6 +34,28 @@ class Prepared(NamedTuple):
     rosters: Rosters
     shown: cards.Shown | None = None
     suggestion: str | None = None
+
+
+class Judged(NamedTuple):
+    """What the rules say of a call with this input."""
+
+    input: dict[str, Any]
+    verdict: Verdict
+
+
+def judge(policy: Policy, call: VerdictRequest) -> Judged:
+    """Apply the agent's rules. A long command takes time to parse, so avoid a transaction."""
+    settings = policy.agents.get(call.agent or "")
+    return Judged(call.input, by_rule(rules.verdict(settings, call)) if settings else UNASKED)
+
+
+def ruling(policy: Policy, call: VerdictRequest, judged: Judged | None) -> Verdict:
+    """Use what was judged ahead, unless people have since approved or edited the call."""
+    return (judged if judged and judged.input == call.input else judge(policy, call)).verdict
+
+
+def as_approved(call: VerdictRequest, card: Checkpoint) -> VerdictRequest:
+    return edits.with_command(call, card.ask.edited.text) if card.ask.edited else call
 
 
 def prepare(policy: Policy, call: VerdictRequest | None, rosters: Rosters) -> Prepared:
@@ -105,7 +128,7 @@ def open_card(
         scope=scope.digest if scope else None,
         scope_label=scope.label if scope else "",
         call=edits.kept(call) if command else None,
-        suggestion=prepared.suggestion if scope_within(call, terms) else None,
+        suggestion=prepared.suggestion,
     )
     tx.db.add(row)
     checkpoint = tx.db.get_one(Checkpoint, opened.id)
@@ -116,7 +139,12 @@ def open_card(
 
 
 def outcome(
-    tx: Tx, call: VerdictRequest, caller: Caller, key: str, asked: list[Checkpoint]
+    tx: Tx,
+    call: VerdictRequest,
+    caller: Caller,
+    key: str,
+    asked: list[Checkpoint],
+    judged: Judged | None,
 ) -> Verdict | None:
     """Give None if the next question has yet to be asked."""
     locked = checkpoints.locked(tx, asked[-1].id)
@@ -133,11 +161,10 @@ def outcome(
             return None
         answers = {one.text: one.answer(its) for one, its in zip(wanted, asked, strict=True)}
         return told.but(decision="allow", input=call.input | {"answers": answers})
-    edited = card.ask.edited
-    final = edits.with_command(call, edited.text) if edited else call
+    edited, final = card.ask.edited, as_approved(call, card)
     # The rules may have changed while the card was open.
-    if denial := edits.denial_of(tx, final):
-        return by_rule(denial).but(checkpoint=card.id)
+    if (ruled := ruling(tx.policy, final, judged)).decision == "deny":
+        return ruled.but(checkpoint=card.id)
     action = edited.text if edited else spell_tool_call(call.tool, call.input)
     gates.claim(tx, card.id, caller, action, key)
     row = tx.db.get_one(AgentCall, card.id)
@@ -152,7 +179,7 @@ def by_rule(judged: rules.Verdict) -> Verdict:
 
 def scope_within(call: VerdictRequest, terms: GateRequest) -> cards.Scope | None:
     """A grant stands for those who were asked, so it covers no call that is put to others."""
-    if call.name or call.tool == questions.TOOL or not (scope := cards.scope_of(call)):
+    if not (scope := _scope(call)):
         return None
     asked = terms.channel, sorted(terms.approvers)
     return scope._replace(digest=fingerprint(scope.digest, asked))
@@ -166,6 +193,11 @@ def running(caller: Caller, session: str | None, tool: str, arguments: dict[str,
     return fingerprint(caller.id, session, tool, arguments)
 
 
+def _scope(call: VerdictRequest) -> cards.Scope | None:
+    """No grant or rule passes a named checkpoint, or answers a question."""
+    return None if call.name or call.tool == questions.TOOL else cards.scope_of(call)
+
+
 def _questions(call: VerdictRequest) -> list[questions.Question]:
     # A named checkpoint's options are the settings' to choose.
     return questions.questions_in(call) if call.agent and not call.name else []
@@ -173,7 +205,7 @@ def _questions(call: VerdictRequest) -> list[questions.Question]:
 
 def _suggestion(policy: Policy, call: VerdictRequest) -> str | None:
     """Give the rule that would have spared people this card."""
-    rule = rules.suggest_rule(call) if call.agent else None
+    rule = rules.suggest_rule(call) if call.agent and _scope(call) else None
     if not (rule and call.agent) or mask(rule) != rule or not rule.isprintable():
         return None
     settings = policy.agents[call.agent]

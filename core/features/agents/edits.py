@@ -42,12 +42,7 @@ def admit(tx: Tx, checkpoint: Checkpoint, text: str) -> None:
     if not (row and row.call):
         return
     call = with_command(VerdictRequest.model_validate(json.loads(row.call)), text)
-    if denial := denial_of(tx, call):
-        raise RefusedError(f"A rule denies that, whoever approves it: {', '.join(denial.rules)}")
-    checkpoint.ask = checkpoint.ask.but(card=checkpoint.ask.card.but(title=TITLE, fields=()))
-
-
-def denial_of(tx: Tx, call: VerdictRequest) -> rules.Verdict | None:
     agent = tx.policy.agents.get(call.agent or "")
-    judged = rules.verdict(agent, call) if agent else None
-    return judged if judged and judged.decision == "deny" else None
+    if agent and (judged := rules.verdict(agent, call)).decision == "deny":
+        raise RefusedError(f"A rule denies that, whoever approves it: {', '.join(judged.rules)}")
+    checkpoint.ask = checkpoint.ask.but(card=checkpoint.ask.card.but(title=TITLE, fields=()))

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from sqlmodel import col, select
 
-from core import rules
 from core.engine import checkpoints, log
 from core.engine.conversation import channels
 from core.engine.transaction import Tx
 from core.features import gates, prerequisites
 from core.features.agents import asking, cards, questions, sessions
-from core.features.agents.asking import Prepared
+from core.features.agents.asking import UNASKED, Judged, Prepared
 from core.features.agents.requests import CallResult, Verdict, VerdictRequest, fingerprint
 from core.features.agents.sessions import Held
 from core.model.errors import NotFoundError, RefusedError
@@ -22,8 +21,6 @@ from core.model.people import Person
 from core.model.policy import Agent, Policy
 from core.model.requests import Caller, GateRequest, Result
 from core.store.tables import AgentCall, Checkpoint, Handled
-
-UNASKED = Verdict(decision="ask", reason="No rule or grant allows this")
 
 
 class Unprepared(NamedTuple):
@@ -61,11 +58,12 @@ def _terms_of(tx: Tx, call: VerdictRequest, caller: Caller) -> GateRequest:
     )
 
 
-def judge(policy: Policy, call: VerdictRequest, caller: Caller) -> Verdict:
-    """Apply the agent's rules. A long command takes time to parse, so no transaction is open."""
-    if not (name := gates.agent_for(caller, call.agent)):
-        return UNASKED
-    return asking.by_rule(rules.verdict(_settings_of(policy, name), call))
+def to_judge(tx: Tx, call: VerdictRequest, caller: Caller, key: str) -> VerdictRequest | None:
+    """Give the call whose verdict hangs on the rules: a new one, or one that people approved."""
+    call = call.but(agent=gates.agent_for(caller, call.agent))
+    if not (asked := asking.so_far(tx, call, caller, key)):
+        return call
+    return asking.as_approved(call, asked[-1]) if asked[-1].status == "approved" else None
 
 
 def decide(
@@ -73,11 +71,11 @@ def decide(
     call: VerdictRequest,
     caller: Caller,
     key: str,
-    judged: Verdict,
+    judged: Judged | None,
     ask: bool,
     prepared: Prepared | None,
 ) -> Verdict | Unprepared:
-    """`judged` is what `judge` gave. Without `ask`, open no card."""
+    """`judged` is for the call that `to_judge` gave. Without `ask`, open no card."""
     terms = _terms_of(tx, call, caller)
     call = call.but(agent=gates.agent_for(caller, call.agent))
     in_session = bool(call.agent and call.session)
@@ -89,9 +87,10 @@ def decide(
         reason = f"{stopped_by.id} stopped this agent. Do nothing more"
         verdict, people = Verdict(decision="deny", reason=reason, stop=True), [stopped_by]
     elif asked:
-        verdict = asking.outcome(tx, call, caller, key, asked) or UNASKED
+        verdict = asking.outcome(tx, call, caller, key, asked, judged) or UNASKED
     else:
-        verdict, people = _standing(tx, call, caller, terms, held, judged)
+        ruled = asking.ruling(tx.policy, call, judged)
+        verdict, people = _standing(tx, call, caller, terms, held, ruled)
     needs_card = verdict.decision == "ask" and not verdict.checkpoint
     if (needs_card and not ask) or (asked and not needs_card):
         return verdict
