@@ -9,8 +9,8 @@ from core.model.log.imports import MARK
 from core.store.fulltext import words
 
 LONGEST_SLUG = 50
-# A formatter may have changed the quotes.
-_MARKED = re.compile(rf"""\A---\n(?:.*\n)*?{MARK}: ["']?([0-9a-f]{{64}})""")
+# A formatter may have changed the quotes or the spacing.
+_MARKED = re.compile(rf"""\A\s*---[ \t]*\n(?:.*\n)*?{MARK}: ["']?([0-9a-f]{{64}})""")
 # log4brains names a record by its day, in place of a number.
 _DATED = re.compile(r"(?:19|20)\d\d(-?)[01]\d\1[0-3]\d(?=[-_])")
 _NUMBERED = re.compile(r"(adr[-_ ]?)?(\d{1,18})(?=[-_. ]|$)", re.IGNORECASE)

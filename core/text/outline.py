@@ -73,10 +73,11 @@ class Outline:
 
     @cached_property
     def front_matter(self) -> list[str]:
-        """Give the lines between and including the two fences, if there are any."""
-        if not (fences := _FRONT_MATTER_ENDS.get(self.lines[0].rstrip())):
+        """Give the lines up to and including the second fence. Blank ones may precede the first."""
+        start = next((at for at, line in enumerate(self.lines) if line.strip()), 0)
+        if not (fences := _FRONT_MATTER_ENDS.get(self.lines[start].rstrip())):
             return []
-        ends = (at for at, line in enumerate(self.lines) if at and line.rstrip() in fences)
+        ends = (at for at, line in enumerate(self.lines) if at > start and line.rstrip() in fences)
         block = self.lines[: next(ends, -1) + 1]
         return block if any(re.match(r"[\w\"' .-]+[:=]", line) for line in block) else []
 

@@ -104,8 +104,10 @@ def test_the_markdown_of_github_mkdocs_and_hugo_raises_nothing(tmp_path, text):
     assert found(tmp_path, a=f"# Plan\n\nIntro.\n\n{text}\n") == []
 
 
-def test_hugo_s_front_matter_is_no_text():
-    assert found(a='+++\n# Set by hand\n# TODO: x\ntitle = "A"\n+++\nText.\n') == []
+@pytest.mark.parametrize("above", ["", "\n", " \r\n\r\n"])
+@pytest.mark.parametrize(("fence", "key"), [("+++", 'title = "A"'), ("---", "title: A")])
+def test_front_matter_is_no_text(above, fence, key):
+    assert found(a=f"{above}{fence}\n# Set by hand\n# TODO: x\n{key}\n{fence}\nText.\n") == []
 
 
 @pytest.mark.parametrize(

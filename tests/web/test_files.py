@@ -1,7 +1,10 @@
 """Files on messages: opening them, and how long they are kept."""
 
+import re
+
 import pytest
 
+from adapters.web.markup import readable
 from bot.loops.scheduler import clean_up
 from core.features import erasure
 from core.store.tables import StoredFile
@@ -45,3 +48,26 @@ async def test_files_go_with_their_message(bot, ana, fate):
         await bot.advance(31 * 86_400)
         await bot.runtime.write(clean_up)
     assert await bot.runtime.read(lambda tx: tx.db.count(StoredFile)) == 0
+
+
+@pytest.mark.parametrize(
+    "front",
+    ["---\ntitle: A\n---\n", "\r\n---\r\n# Set\r\nmy-title: A\r\n...\r\n", "+++\ntitle = 1\n+++\n"],
+)
+def test_the_reader_folds_front_matter_away_at_the_end(front):
+    shown, folded = readable(f"{front}# Plan".encode(), "a.md").split("<details>")
+    assert (shown, "title" in folded) == ("<h3>Plan</h3>\n", True)
+
+
+def test_the_reader_shows_only_the_words_of_a_link_that_leads_nowhere():
+    shown = readable(
+        "## Risks {: #risks }\n\n[One](../a.md), [two](/docs/b.md), [three](#risks), [four][adr],"
+        " [five](ftp://example.org), ![<six>](c.png) [![](d.png)](https://example.org)[^1]\n\n"
+        "[adr]: adr/1.md\n[^1]: Slowly.",
+        "a.md",
+    )
+    assert words(shown) == (
+        "Risks One, two, three, four, five, [Picture: <six>] [Picture][^1] [^1]: Slowly."
+    )
+    assert re.findall(r'(?:href|src)="(.*?)"', shown) == ["https://example.org"]
+    assert shown.count("</a>") == 1
