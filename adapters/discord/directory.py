@@ -172,7 +172,8 @@ class Directory:
         servers = sorted(await self._servers(), key=lambda one: not self.names.get(one, user))
         found = await asyncio.gather(*map(readable, servers[:MOST_SERVERS_ASKED]))
         theirs = frozenset(channel for one in found for channel in one or ())
-        return Reach(channels=theirs, is_member=any(one is not None for one in found))
+        is_member = any(one is not None for one in found)
+        return Reach(channels=theirs, is_member=is_member, is_partial=len(found) < len(servers))
 
     async def roster(self, approver: str, channel: str | None) -> Roster:
         number, room = snowflake(approver), snowflake(channel or "")

@@ -92,7 +92,7 @@ def _reason(entry: Found) -> tuple[str, str]:
         reason = "\n".join((called or (given[1] if given else won), tally[0], voters))
     elif reason and not entry.own_reason:
         return "", ""
-    elif (entry.status, entry.via) == ("cancelled", "timer"):
+    elif entry.has_expired:
         reason = "it expired before it was decided"
     elif not reason and entry.via in ("timer", "override") and not entry.decided_by:
         reason = "it was the default and nobody decided in time"

@@ -238,6 +238,8 @@ def _as_row(entry: "Found") -> tuple[str, ...]:
     from core.model.log.amendments import AMENDING
 
     outcome = (entry.status == "answered" and entry.choice) or entry.status
+    if entry.has_expired:
+        outcome = "expired"
     if entry.caveat:
         outcome = f"{entry.choice} ({entry.source_status})"
     if entry.reason:
@@ -256,6 +258,6 @@ def _as_row(entry: "Found") -> tuple[str, ...]:
         entry.title,
         " ".join(outcome.split()),
         ", ".join(map(entry.name_of, entry.decided_by))
-        or entry.via
+        or entry.chosen_via
         or ("imported" if entry.source else "-"),
     )

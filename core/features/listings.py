@@ -12,7 +12,7 @@ from core.engine.delivery.actions import LONGEST_ACTION, ListApprovals
 from core.engine.log import passages, search
 from core.engine.transaction import Tx
 from core.features import pending
-from core.flows.why import PARTIAL
+from core.flows.why import PARTIAL, SOME_SERVERS
 from core.model.cards import (
     Button,
     Card,
@@ -95,7 +95,9 @@ def approvals_card(tx: Tx, click: Click, written: str) -> Card:
 
 
 def _with_caveat(tx: Tx, reader: Reader, card: Card) -> Card:
-    return card.but(notes=((PARTIAL,), *card.notes)) if visibility.is_partial(tx, reader) else card
+    missed = {PARTIAL: visibility.is_partial, SOME_SERVERS: visibility.skips_servers}
+    caveats = ((words,) for words, applies in missed.items() if applies(tx, reader))
+    return card.but(notes=(*caveats, *card.notes))
 
 
 def _latest_card(tx: Tx, reader: Reader, query: Query) -> Card:
@@ -131,8 +133,8 @@ def decision_line(tx: Tx, entry: Entry) -> Text:
     people = [named(Person(id=one, name=entry.names.get(one, ""))) for one in entry.decided_by]
     others = (f" and {len(people) - 2} more",) if len(people) > 2 else ()
     by: Text = (" · ", *joined(people[:2]), *others) if people else ()
-    if not people and entry.via:
-        by = (f" · by {entry.via}",)
+    if not people and entry.chosen_via:
+        by = (f" · by {entry.chosen_via}",)
     why = (f"\n“{cut(' '.join(entry.reason.split()), 100)}”",) if entry.reason else ()
     result = bold(cut(" ".join((entry.choice or word or entry.status).split()), 70))
     return (

@@ -35,6 +35,7 @@ def closest(tx: Tx, reader: Asker, query: Query) -> Why:
         best=_in_full(tx, reader, found[0]) if found else None,
         missed_docs=docs is None,
         missed_channels=visibility.is_partial(tx, reader),
+        missed_servers=visibility.skips_servers(tx, reader),
     )
 
 
@@ -121,7 +122,7 @@ def _standing(entry: Found) -> Text:
 def _deciders(entry: Found) -> Text:
     people = [named(Person(id=one, name=entry.names.get(one, ""))) for one in entry.decided_by]
     if not people:
-        return (f"by {entry.via}",) if entry.via else ()
+        return (f"by {entry.chosen_via}",) if entry.chosen_via else ()
     more = len(people) - MOST_NAMES
     return (*joined(people[:MOST_NAMES]), *([f" and {more} more"] if more > 0 else []))
 

@@ -26,6 +26,7 @@ ONLY_DOCS = "I found no decision on that"
 UNANSWERED = "The log does not answer that. The closest decisions"
 NO_DOCS = "The docs folder could not be searched."
 PARTIAL = "Other channels may have more: I could not check them all. Try again in a minute."
+SOME_SERVERS = "I am in too many servers to search them all. You can also ask in the server."
 LONGEST_ANSWER = 400
 INSTRUCTIONS = (
     "You answer a question about what a team has decided. The material is the question and some "
@@ -64,6 +65,7 @@ class Why(State):
     best: Card | None = None
     missed_docs: bool = False
     missed_channels: bool = False
+    missed_servers: bool = False
 
     def step(self, event: Signal, context: Context) -> Step:
         match event:
@@ -110,5 +112,9 @@ class Why(State):
         return Card(label=LABEL, body=(cut(said.answer.strip(), LONGEST_ANSWER),), notes=lines)
 
     def _caveats(self) -> tuple[Text, ...]:
-        missed = {PARTIAL: self.missed_channels, NO_DOCS: self.missed_docs}
+        missed = {
+            PARTIAL: self.missed_channels,
+            SOME_SERVERS: self.missed_servers,
+            NO_DOCS: self.missed_docs,
+        }
         return tuple((words,) for words in missed if missed[words])

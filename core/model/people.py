@@ -46,6 +46,8 @@ class Reach(Value):
     is_member: bool = False
     # A workspace whose public channels they can read as well, without having joined them.
     space: str = ""
+    # The bot is in more servers than it asked about.
+    is_partial: bool = False
 
 
 class Roster(Value):

@@ -62,6 +62,7 @@ async def test_someone_is_found_in_the_last_of_many_servers(server, tmp_path):
         await eventually(lambda: server.posted(room.id))
         reach = await bot.runtime.platforms["discord"].reach(f"discord:{server.ana.id}")
     assert reach.channels == {server.channel, f"discord:{room.id}"}
+    assert reach.is_partial
 
 
 async def test_a_command_is_acknowledged_while_its_authors_servers_are_still_being_checked(

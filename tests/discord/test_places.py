@@ -72,7 +72,8 @@ async def test_a_hidden_channel_keeps_its_name_shares_nothing_and_comes_back(ser
     ]:
         with pytest.raises(NotFoundError, match=cause):
             await adapter.describe(written)
-    assert (await adapter.reach(ana)).channels == {f"discord:{other.id}"}
+    reach = await adapter.reach(ana)
+    assert (reach.channels, reach.is_partial) == ({f"discord:{other.id}"}, False)
     standing = await adapter.standing(ana, server.channel, [f"discord:{server.moderators.id}"])
     assert (standing.may_decide, len(standing.groups)) == (False, 1)
 

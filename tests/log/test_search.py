@@ -158,3 +158,14 @@ def test_the_command_line(lite, uncircle):
     assert [one["seq"] for one in json.loads(uncircle("log list --json")[1])] == [1, 2]
     code, _, remarks = uncircle("log search --since yesterday")
     assert (code, "year-month-day" in remarks) == (2, True)
+
+
+def test_an_expired_checkpoint_is_listed_as_expired_and_by_nobody(lite, uncircle):
+    lite.ask("Ship the parcel?", expires=60)
+    lite.wait(61)
+    listings = [uncircle("log list")[1], uncircle("why parcel")[1]]
+    for command in ("log", "why parcel"):
+        lite.slash("ana", command)
+        listings.append(lite.told)
+    for shown in map(str.lower, listings):
+        assert [word in shown for word in ("expired", "cancelled", "timer")] == [True, False, False]

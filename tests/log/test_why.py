@@ -5,14 +5,15 @@ import json
 import pytest
 from pydantic import ValidationError
 
-from core.engine import log
+from core.engine import log, lookups
 from core.engine.conversation import channels
 from core.engine.log import search
 from core.engine.lookups import with_lookups
 from core.features import questions
+from core.flows.why import SOME_SERVERS
 from core.model.log.chain import Written
 from core.model.log.queries import OnPlatform, Operator, Query
-from core.model.people import ChannelInfo
+from core.model.people import ChannelInfo, Reach
 from tests.log.deciding import elsewhere, gate, hinted, record, vote
 from tests.scripted import Room
 
@@ -155,6 +156,17 @@ def test_a_direct_message_searches_what_its_author_can_read(lite):
     assert (seen("ben"), seen("cy"), seen("gus")) == (["ferns", "Leeds"], ["ferns"], ["Leeds"])
     lite.channels["slack:C1"] = ChannelInfo(id="slack:C1", space="T1")
     assert seen("cy") == []
+
+
+@pytest.mark.parametrize("is_partial", [False, True])
+def test_a_private_search_says_if_it_left_servers_out(lite, monkeypatch, is_partial):
+    record(lite, "Office plants?", "ferns")
+    lite.channels = {DIRECT: ChannelInfo(id=DIRECT)}
+    elsewhere(lite, DIRECT)
+    monkeypatch.setattr(lookups, "reach", lambda *_: Reach(space="T1", is_partial=is_partial))
+    for text in ("why these plants", "why zebras", "log", "log plants"):
+        lite.slash("ben", text)
+        assert (SOME_SERVERS in lite.told) == is_partial, text
 
 
 def test_what_a_reader_cannot_see_changes_nothing_for_them(room):

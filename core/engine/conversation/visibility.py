@@ -72,6 +72,13 @@ def is_partial(tx: Tx, reader: Reader) -> bool:
     return lookups.has_failed(tx, lookups.InfoOf)
 
 
+def skips_servers(tx: Tx, reader: Reader) -> bool:
+    """Unlike what `is_partial` reports, asking again would not help."""
+    if not isinstance(reader, InPrivate):
+        return False
+    return lookups.reach(tx, reader.person, reader.channel).is_partial
+
+
 def closed_to(tx: Tx, reader: Reader, sources: set[str]) -> set[str]:
     """Give those of the channels drawn on that turn out to be closed to the reader."""
     match reader:

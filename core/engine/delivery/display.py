@@ -51,6 +51,8 @@ def outcome_of(entry: Entry) -> tuple[str, str, Tone]:
     if entry.kind == "review" and entry.status == "approved" and entry.listed:
         # A person let it through with findings open. A pass is not listed.
         return "⚠️", "Approved", "plain"
+    if entry.has_expired:
+        return "⌛", "Expired", "muted"
     return OUTCOMES.get(entry.status, ("", "", "muted"))
 
 

@@ -99,6 +99,15 @@ class Entry(Value):
         return only is None or self.is_approval == (only == "approvals")
 
     @property
+    def has_expired(self) -> bool:
+        return self.status == "cancelled" and self.via == "timer"
+
+    @property
+    def chosen_via(self) -> Via | None:
+        """Give `via` for people to read. At an expiry, the timer chose nothing."""
+        return None if self.has_expired else self.via
+
+    @property
     def caveat(self) -> str:
         """Give the status of an imported record whose choice is not in force, such as Proposed."""
         return (self.source_status or "").capitalize() if self.status != "answered" else ""
