@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        """Load on first use: a hook finds its server here, and has no time to import httpx."""
+        """Load on first use: a hook finds its server here, and has no time to import the rest."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         module = "_clients" if name.endswith("Client") else "_values"

@@ -1,19 +1,19 @@
 """The two clients. Each only carries out plans: one by blocking, the other by awaiting."""
 
 import inspect
-import ssl
 import time
 from collections.abc import Callable, Coroutine
-from functools import cache, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar, Unpack
-
-import httpx
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, Unpack
 
 from uncircle_client import _plans, _verdicts
 from uncircle_client._exchange import Exchange, Plan
 from uncircle_client._gate import conclude, ensure_unchanged, spell_call
-from uncircle_client._server import THIS_MACHINE
+from uncircle_client._sending import Request, send, send_async
 from uncircle_client._values import Terms
+
+if TYPE_CHECKING:
+    import httpx
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -30,9 +30,8 @@ def _blocking(planner: Planner[P, R]) -> Callable[Concatenate[Exchange, P], R]:
             while True:
                 response = None
                 try:
-                    if isinstance(step, httpx.Request):
-                        with httpx.Client(**_connection_settings(step.url)) as http:
-                            response = http.send(step)
+                    if isinstance(step, Request):
+                        response = send(step)
                     else:
                         time.sleep(step)
                 except BaseException as error:
@@ -56,10 +55,8 @@ def _awaiting(planner: Planner[P, R]) -> Callable[Concatenate[Exchange, P], Awai
             while True:
                 response = None
                 try:
-                    if isinstance(step, httpx.Request):
-                        settings = _connection_settings(step.url, self._transport)
-                        async with httpx.AsyncClient(**settings) as http:
-                            response = await http.send(step)
+                    if isinstance(step, Request):
+                        response = await send_async(step, self._transport)
                     else:
                         await asyncio.sleep(step)
                 except BaseException as error:
@@ -70,20 +67,6 @@ def _awaiting(planner: Planner[P, R]) -> Callable[Concatenate[Exchange, P], Awai
             return end.value  # type: ignore[no-any-return]
 
     return method
-
-
-def _connection_settings(url: httpx.URL, transport: object = None) -> dict[str, Any]:
-    """Each request connects anew, so a client needs no closing and suits any thread or loop."""
-    if transport:
-        return {"transport": transport, "trust_env": False}
-    return {"verify": _tls(url.scheme), "trust_env": url.host not in THIS_MACHINE}
-
-
-@cache
-def _tls(scheme: str) -> ssl.SSLContext:
-    # Loading certificates is slow. Plain HTTP gets a context that trusts nobody, and never uses it.
-    secure = scheme == "https"
-    return httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 class Client(Exchange):
@@ -138,7 +121,7 @@ class AsyncClient(Exchange):
         url: str | None = None,
         token: str | None = None,
         *,
-        transport: httpx.AsyncBaseTransport | None = None,
+        transport: "httpx.AsyncBaseTransport | None" = None,
     ) -> None:
         """With a `transport`, requests go through it and not over the network."""
         super().__init__(url, token)

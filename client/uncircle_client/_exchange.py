@@ -9,17 +9,21 @@ import json
 import logging
 import time
 from collections.abc import Generator
-from typing import Any, TypeVar
-
-import httpx
+from http import HTTPStatus
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlencode, urlsplit
 
 from uncircle_client._errors import RefusedError, UncircleError, UnreachableError
-from uncircle_client._server import NOT_AN_ADDRESS, find_server
+from uncircle_client._sending import NoResponseError, Request, Response
+from uncircle_client._server import find_server
 from uncircle_client._values import Answer
+
+if TYPE_CHECKING:
+    import httpx
 
 T = TypeVar("T")
 A = TypeVar("A", bound=Answer)
-Plan = Generator[httpx.Request | float, Any, T]
+Plan = Generator[Request | float, Any, T]
 
 # Long enough for a restart, or for the rate limit's minute to end.
 PATIENCE = 65.0
@@ -32,7 +36,7 @@ log = logging.getLogger("uncircle_client")
 
 
 class Exchange:
-    _transport: httpx.AsyncBaseTransport | None = None
+    _transport: "httpx.AsyncBaseTransport | None" = None
 
     def __init__(self, url: str | None = None, token: str | None = None) -> None:
         """Use this server, or `UNCIRCLE_URL` and `UNCIRCLE_TOKEN`, or else the local one."""
@@ -62,36 +66,36 @@ class Exchange:
             left = max(0, until - time.monotonic())
             held = min(hold or 0, left)
             seconds = min(held + REQUEST_SECONDS, left + SHORTEST_REQUEST_SECONDS)
-            request = httpx.Request(
+            asked = {"wait": f"{held:.3f}"} if held else query
+            request = Request(
                 method,
-                f"{_checked(server.url)}/v1{path}",
-                params={"wait": f"{held:.3f}"} if held else query,
-                content=None if body is None else _encoded(body),
-                headers={
+                server.url,
+                f"/v1{path}?{urlencode(asked)}" if asked else f"/v1{path}",
+                None if body is None else _encoded(body),
+                {
                     "Authorization": f"Bearer {server.token}",
                     "Content-Type": "application/json",
                     **(headers or {}),
                 },
-                extensions={"timeout": httpx.Timeout(seconds).as_dict()},
+                seconds,
             )
-            where = f"{request.url.scheme}://{request.url.netloc.decode()}"
+            where = _origin(server.url)
             waiting = hold is not None
             try:
-                response: httpx.Response = yield request
-            except httpx.RequestError as error:
+                response: Response = yield request
+            except NoResponseError as error:
                 failure: UncircleError = UnreachableError(
-                    f"No answer from {where} ({str(error) or type(error).__name__}). "
+                    f"No answer from {where} ({error}). "
                     + ("Is `uncircle serve` running?" if server.local else "Check UNCIRCLE_URL")
                 )
-                refused = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-                if refused and not (self._reached or (waiting and server.local)):
-                    raise failure from error
+                if not (error.connected or self._reached or (waiting and server.local)):
+                    raise failure from error.__cause__
                 delay = pause
             else:
-                status = response.status_code
-                if status == httpx.codes.TOO_MANY_REQUESTS:
+                status = response.status
+                if status == HTTPStatus.TOO_MANY_REQUESTS:
                     failure = _refusal(response, where)
-                    after = response.headers.get("Retry-After", "")
+                    after = response.retry_after
                     delay = float(after) if after.isdecimal() else pause
                 elif status in (502, 503, 504) or (waiting and status == 500):
                     failure, delay = _outage(response, where), pause
@@ -108,12 +112,10 @@ class Exchange:
             pause = min(pause * 2, LONGEST_PAUSE)
 
 
-def _checked(url: str) -> str:
-    try:
-        httpx.URL(url)
-    except httpx.InvalidURL as error:
-        raise UncircleError(NOT_AN_ADDRESS) from error
-    return url
+def _origin(url: str) -> str:
+    """Name a server in a message, without any password that its address holds."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
 
 
 def _encoded(body: dict[str, Any]) -> bytes:
@@ -121,32 +123,31 @@ def _encoded(body: dict[str, Any]) -> bytes:
     return json.dumps(body, ensure_ascii=False).encode(errors="backslashreplace")
 
 
-def _read(answer: type[A], response: httpx.Response, where: str, site: str) -> A:
-    if not response.is_success:
+def _read(answer: type[A], response: Response, where: str, site: str) -> A:
+    if not 200 <= response.status < 300:
         raise _refusal(response, where)
     try:
-        return answer._read(response.json(), site)
+        return answer._read(json.loads(response.body), site)
     except (ValueError, KeyError, TypeError) as error:
         raise _stranger(response, where) from error
 
 
-def _refusal(response: httpx.Response, where: str) -> UncircleError:
+def _refusal(response: Response, where: str) -> UncircleError:
     try:
-        problem = response.json()
-        return RefusedError(problem["error"], response.status_code, problem["field"])
+        problem = json.loads(response.body)
+        return RefusedError(problem["error"], response.status, problem["field"])
     except (ValueError, KeyError, TypeError):
         return _stranger(response, where)
 
 
-def _outage(response: httpx.Response, where: str) -> UnreachableError:
+def _outage(response: Response, where: str) -> UnreachableError:
     """The server says why, as with a full disk. A proxy in front of it does not."""
     refusal = _refusal(response, where)
     cause = f": {refusal}" if isinstance(refusal, RefusedError) else ""
-    return UnreachableError(f"{where} answers with HTTP {response.status_code}{cause}")
+    return UnreachableError(f"{where} answers with HTTP {response.status}{cause}")
 
 
-def _stranger(response: httpx.Response, where: str) -> UncircleError:
+def _stranger(response: Response, where: str) -> UncircleError:
     return UncircleError(
-        f"{where} does not answer as Uncircle does (HTTP {response.status_code}). "
-        "Check UNCIRCLE_URL"
+        f"{where} does not answer as Uncircle does (HTTP {response.status}). Check UNCIRCLE_URL"
     )

@@ -1,4 +1,7 @@
-"""What is sent and what comes back. Fields that a newer server adds are ignored."""
+"""What is sent and what comes back. Fields that a newer server adds are ignored.
+
+Each dataclass has a docstring. Without one it makes its own, which slows every command's start.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -106,6 +109,8 @@ class Result(TypedDict):
 
 @dataclass(frozen=True)
 class Answer:
+    """What the server sent."""
+
     @classmethod
     def _read(cls, data: dict[str, Any], site: str) -> Self:
         values = {one.name: data[one.name] for one in fields(cls) if one.name in data}
@@ -128,6 +133,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Checkpoint(Answer):
+    """A question for people, as it stood when it was read."""
+
     id: str
     title: str
     level: Level
@@ -217,12 +224,16 @@ class Verdict(Answer):
 
 @dataclass(frozen=True)
 class Prerequisites(Answer):
+    """Whether an agent may go ahead, and the named checkpoints that it lacks."""
+
     approved: bool
     missing: list[str]
 
 
 @dataclass(frozen=True)
 class ProjectStatus(Answer):
+    """Named checkpoints by where they stand, and what each agent lacks."""
+
     passed: list[str]
     pending: list[str]
     blocked: dict[str, list[str]]
@@ -276,6 +287,8 @@ class Decision(Answer):
 
 @dataclass(frozen=True)
 class Decisions(Answer):
+    """A page of the log."""
+
     entries: list[Decision]
     # The `cursor` for the page after this one, if there is one.
     next: str | None
