@@ -33,19 +33,24 @@ FLOOR = "python -c pass"
 # The least that any client in Python needs. The aim is at most twice as long.
 IMPORTS = "import http.client, json"
 HOOK_FLOOR = f"python -c '{IMPORTS}'"
-# What the other commands cannot do without, each alone. Like them, it skips httpx's own CLI.
-LIBRARIES = {
-    "import typer": "import typer",
-    "import httpx": "import sys; sys.modules['httpx._main'] = None; import httpx, httpcore",
-}
+# What the commands but the hook cannot do without.
+LIBRARIES = "import http.client, json, typer"
+# Any address but the usual ones of this machine goes through httpx, as another machine's does.
+ELSEWHERE = "uncircle status, through httpx"
 
 
-def milliseconds(server: Server, command: list[str], code: int, words: str) -> float:
+def milliseconds(
+    server: Server,
+    command: list[str],
+    code: int,
+    words: str,
+    variables: dict[str, str] | None = None,
+) -> float:
     started = time.perf_counter()
     done = subprocess.run(
         command,
         input=TOOL_CALL,
-        env=server.environment,
+        env=server.environment | (variables or {}),
         cwd=server.folder,
         capture_output=True,
         text=True,
@@ -59,12 +64,18 @@ def main(runs: int = 21) -> None:
     cases = {
         FLOOR: ([sys.executable, "-c", "pass"], 0, ""),
         HOOK_FLOOR: ([sys.executable, "-c", IMPORTS], 0, ""),
-        **{name: ([sys.executable, "-c", code], 0, "") for name, code in LIBRARIES.items()},
+        f"python -c '{LIBRARIES}'": ([sys.executable, "-c", LIBRARIES], 0, ""),
     } | {f"uncircle {line}": ([*UNCIRCLE, *line.split()], *end) for line, end in COMMANDS.items()}
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder), POLICY) as server:
         # An installed program has its bytecode. A first round, not counted, writes it.
         server.environment.pop("PYTHONDONTWRITEBYTECODE", None)
         server.environment["PYTHONPYCACHEPREFIX"] = f"{folder}/bytecode"
+        remote = {
+            "UNCIRCLE_URL": f"http://127.1:{server.port}",
+            "UNCIRCLE_TOKEN": server.token(),
+            "no_proxy": "*",
+        }
+        cases[ELSEWHERE] = ([*UNCIRCLE, "status"], *COMMANDS["status"], remote)
         rounds = [
             {name: milliseconds(server, *case) for name, case in cases.items()}
             for _ in range(runs + 1)

@@ -71,10 +71,10 @@ def test_every_failure_denies_and_names_its_cause(hook, flags, given, cause):
 
 
 def test_a_broken_installation_denies(hook, tmp_path):
-    (tmp_path / "typer.py").write_text("raise ImportError('typer is damaged')")
+    (tmp_path / "dataclasses.py").write_text("raise ImportError('it is damaged')")
     path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
     said = verdict(hook(env={"PYTHONPATH": path.rstrip(os.pathsep)}))
-    assert said == "deny: Uncircle could not get an approval: typer is damaged"
+    assert said == "deny: Uncircle could not get an approval: it is damaged"
 
 
 @pytest.mark.parametrize("ending", ENDING, ids=lambda one: one.name)
@@ -128,6 +128,14 @@ def test_a_rule_answers_without_typer_or_httpx(hook):
     modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "http.client" in modules
     assert not modules & {"typer", "httpx", "dataclasses"}
+
+
+def test_a_card_is_opened_without_typer_or_httpx(hook):
+    done = ended(hook("--wait", "0", command="at once", env={"PYTHONPROFILEIMPORTTIME": "1"}))
+    assert "Nobody approved this" in done.stdout
+    modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "http.client" in modules
+    assert not modules & {"typer", "httpx"}
 
 
 def test_a_permission_request_is_answered_in_its_own_form(hook):

@@ -58,8 +58,10 @@ FastTrack = Annotated[bool, Option("--fast-track", help="Cut RECOMMENDED delays 
 SkipOptional = Annotated[bool, Option("--skip-optional", help="Take OPTIONAL defaults at once.")]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Flags:
+    """A checkpoint's terms, as they were typed."""
+
     channel: Channel = None
     thread: Annotated[str | None, Option(help="Ask in this thread of the channel.")] = None
     level: Annotated[

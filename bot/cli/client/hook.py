@@ -1,6 +1,5 @@
 """`uncircle hook claude-code`: a tool call runs only once a rule, a grant or a person allows it."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -28,14 +27,9 @@ def claude_code(
     From PostToolUse and PostToolUseFailure, it puts success or failure on the call's card.
     """
     verdict.deny_after(wait + GRACE_SECONDS)
-    from uncircle_client import Client
+    from bot.cli.client import hook_full
 
     if (call := hook_input.read()) is None:
-        return
-    # Not `connect()`: the `.env` here is in the agent's own folder, and could name another server.
-    client, use = Client(), (call["tool_name"], call["tool_input"])
-    if verdict.event in verdict.AFTER:
-        client.report_call(*use, **hook_input.result(call))
         return
     flags = {
         "agent": agent,
@@ -44,5 +38,4 @@ def claude_code(
         "name": name,
         "project": project,
     }
-    given = client.verdict(*use, key=hook_input.KEY, wait=wait, **hook_input.terms(call, flags))
-    hook_input.answer(call, asdict(given))
+    hook_full.settle(call, flags, wait)

@@ -1,7 +1,7 @@
-"""The hook's first attempt, which every tool call pays for, and so does without Typer and httpx.
+"""The hook's first attempt. Every tool call pays for it, so it does without Typer and the client.
 
-It only takes a verdict that needs no card, or reports a result. Whatever else happens, be it an
-unknown flag or a failure, is left to the full command, which retries and explains.
+It only takes a verdict that needs no card, or reports a result. A card or a failure is left to the
+second attempt, and flags that it cannot read to Typer, which explains them.
 """
 
 import http.client
@@ -32,6 +32,14 @@ def settles(arguments: list[str]) -> bool:
     if flags is None or wait is None:
         timer.cancel()
         return False
+    if not _settles_at_once(call, flags):
+        from bot.cli.client import hook_full
+
+        hook_full.settle(call, flags, wait)
+    return True
+
+
+def _settles_at_once(call: dict[str, Any], flags: dict[str, Any]) -> bool:
     use = {"tool": call["tool_name"], "input": call["tool_input"]}
     if verdict.event in verdict.AFTER:
         return _post("/result", use | hook_input.result(call)) is not None
