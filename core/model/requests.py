@@ -99,7 +99,8 @@ class GateRequest(Terms):
     # The text that an approver may change: the action, or the part of it that the requester can
     # replace. An edit becomes the whole action.
     editable: Annotated[LongText, Field(min_length=1)] | None = None
-    thread: Annotated[str, Field(pattern=r"^[\w.-]{1,64}$")] | None = None
+    # Counted in the pattern, 64 letters of any script would take 6 MB to compile.
+    thread: Annotated[str, Field(max_length=64, pattern=r"^[\w.-]+$")] | None = None
     name: Name | None = None
     agent: Name | None = None
     project: Name | None = None
