@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
-
 from core.model.checkpoints import HAND_OVER, PASSING, REASON, Ask, Option
 from core.text.chat_markup import EMOJI, THUMBS_UP_OR_TICK, without_cheer, without_emphasis
 
@@ -142,8 +140,13 @@ def _nearest(message: str, ask: Ask) -> Option | None:
         return option
     if _ASSENT.fullmatch(_bare(without_cheer(message))):
         return next((one for one in ask.options if one.status == "approved"), None)
-    slips = (name for name in names if len(name) >= SHORTEST_MISSPELT)
-    return next((names[name] for name in slips if OSA.distance(said, name) == 1), None)
+    # One slip adds at most one letter and loses at most one, which rules out nearly all talk.
+    slips = [one for one in names if len(one) >= SHORTEST_MISSPELT and len({*one} ^ {*said}) <= 2]
+    if not slips:
+        return None
+    from rapidfuzz import distance
+
+    return next((names[name] for name in slips if distance.OSA.distance(said, name) == 1), None)
 
 
 def _letters(text: str) -> str:

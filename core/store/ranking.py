@@ -13,8 +13,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from core.model.log.matches import EXACT_COVER, LEAST_COVER, LEAST_SIMILAR, WORDS_WEIGHT, Match
 from core.text.keywords import stem
@@ -155,9 +153,11 @@ class Ranking:
             return Term(word, forms, GUESSED)
         if len(word) < SHORTEST_TYPO or is_word(word):
             return Term(word, ())
+        from rapidfuzz import distance, process
+
         most = 1 + (len(word) >= TWO_TYPOS_FROM)
         near = process.extract(
-            word, list(self._places), scorer=OSA.distance, score_cutoff=most, limit=None
+            word, list(self._places), scorer=distance.OSA.distance, score_cutoff=most, limit=None
         )
         forms = seen(one for one, *_ in sorted(near, key=lambda found: (found[1], found[0])))
         return Term(word, forms, GUESSED, is_typo=bool(forms))

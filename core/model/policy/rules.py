@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator
-from rapidfuzz.distance import OSA
 
 LONGEST_RULE = 1000
 SHELLS = ("Bash", "Monitor", "PowerShell")
@@ -53,8 +52,10 @@ def parse_rule(text: str) -> Rule:
 def misspelt(tool: str) -> str | None:
     """Give the built-in tool whose name this one narrowly misses."""
     if tool not in KNOWN_TOOLS and "*" not in tool:
+        from rapidfuzz import distance
+
         for known in KNOWN_TOOLS:
-            if OSA.distance(tool.lower(), known.lower()) <= (len(known) > 2):
+            if distance.OSA.distance(tool.lower(), known.lower()) <= (len(known) > 2):
                 return known
     return None
 
