@@ -95,7 +95,8 @@ def file_name(with_vectors: bool) -> str:
 
 @cache
 def shipped(with_vectors: bool) -> Learned:
-    stored = json.loads((FOLDER / file_name(with_vectors)).read_bytes())
+    # Most weights occur many times. An object for each would leave the process 3 MB larger.
+    stored = json.loads((FOLDER / file_name(with_vectors)).read_bytes(), parse_float=cache(float))
     return Learned(
         rows={name: row for row, name in enumerate(stored["by_word"])},
         by_word=np.array(list(stored["by_word"].values())),
