@@ -20,7 +20,8 @@ Serial: Any = sqlalchemy.BigInteger().with_variant(sqlalchemy.Integer(), "sqlite
 
 class Table(SQLModel):
     __table__: ClassVar[sqlalchemy.Table]
-    # A table's row is never validated, so pydantic's part in an assignment is only a cost.
+    # A table's row is never validated, so pydantic's schema and its assignment are only a cost.
+    model_config = {"defer_build": True}
     __setattr__ = object.__setattr__  # type: ignore[assignment]
 
 
