@@ -4,7 +4,7 @@ import os
 from functools import partial
 from typing import Any
 
-from adapters.imports import docs_folder, methods, personas
+from adapters.imports import docs_folder
 from adapters.reviewers import jobs as reviewing
 from adapters.runtime import Runtime
 from bot.loops.worker import Handler
@@ -50,6 +50,10 @@ def handlers_for(settings: Settings, policy: Policy, runtime: Runtime) -> dict[s
 
 
 def extras_for(policy: Policy) -> Extras:
+    if not (policy.personas or policy.methods or policy.method_lists):
+        return Extras()
+    from adapters.imports import methods, personas
+
     return Extras(
         personas=personas.load(policy.personas) if policy.personas else (),
         catalogue=methods.load(policy.methods, policy.method_lists),

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from adapters.reviewers import builtin
 from core.flows.examine import reading, tracing
 from core.flows.review import likeness
 from core.flows.review.chat import shown_difference
@@ -18,6 +17,8 @@ CHAT_FINDINGS_BYTES = 100_000
 
 def apply_rules(payload: dict[str, Any]) -> dict[str, Any]:
     """Do a chat review's parsing. A job that an earlier release queued has only the files."""
+    from adapters.reviewers import builtin
+
     files, secrets = _files(payload), payload.get("secrets", [])
     missing, samples = likeness.compare(payload.get("samples", {}), files)
     outlines = [Outline(file) for file in files]
@@ -33,6 +34,8 @@ def apply_rules(payload: dict[str, Any]) -> dict[str, Any]:
 
 def read(payload: dict[str, Any]) -> dict[str, Any]:
     """Do the parsing for Verify or Discover. `traced` completes it."""
+    from adapters.reviewers import builtin
+
     outlines, mode = [Outline(file) for file in _files(payload)], payload["mode"]
     result, candidates = reading.read(outlines, mode), tracing.Candidates()
     if mode == "verify":

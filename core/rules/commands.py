@@ -8,7 +8,6 @@ from itertools import islice, takewhile
 
 from core.model.policy.rules import Rule
 from core.rules import programs
-from core.rules.bash import read_bash
 from core.rules.calls import ToolCall, Verdict
 from core.rules.files import allowing, limits_on
 from core.rules.paths import Disk
@@ -74,6 +73,8 @@ def judge_line(book: Rulebook, call: ToolCall) -> Iterator[Verdict]:
 
 
 def read_line(tool: str, line: str) -> Script:
+    from core.rules.bash import read_bash
+
     return read_powershell(line) if tool == "PowerShell" else read_bash(line)
 
 

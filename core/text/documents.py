@@ -3,13 +3,14 @@
 import difflib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
-
-from charset_normalizer import CharsetMatch, from_bytes
+from typing import TYPE_CHECKING, NamedTuple
 
 from core.model.base import Value
 from core.model.cards import File
 from core.model.errors import RefusedError
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 LONGEST_QUOTE = 2000
@@ -39,7 +40,10 @@ class Change(Value):
 
 def decode(name: str, data: bytes) -> str:
     """Read a text file as editors and spreadsheets save it."""
-    text = str(_reading(name, data))
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = str(_reading(name, data))
     if "\0" in text:
         raise _not_text(name)
     return text
@@ -52,7 +56,9 @@ def encode_like(name: str, original: bytes, text: str) -> bytes:
     return text.encode(encoding, errors="xmlcharrefreplace")
 
 
-def _reading(name: str, data: bytes) -> CharsetMatch:
+def _reading(name: str, data: bytes) -> "CharsetMatch":
+    from charset_normalizer import from_bytes
+
     readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
     if not readings:
         raise _not_text(name)

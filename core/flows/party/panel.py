@@ -5,8 +5,6 @@ from functools import cache
 from importlib.resources import files
 from typing import Self
 
-import yaml
-
 from core.model.base import Value
 from core.model.cards import Text, bold, joined
 from core.model.extras.personas import Persona, Phase
@@ -50,6 +48,8 @@ class Panel(Value):
 
 @cache
 def built_in() -> tuple[Persona, ...]:
+    import yaml
+
     written = files(__package__).joinpath("personas.yaml").read_text(encoding="utf-8")
     return tuple(map(Persona.model_validate, yaml.safe_load(written)))
 

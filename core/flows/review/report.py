@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import yaml
-
 from core.flows.design.markdown import inline
 from core.flows.review.cards import subject
 from core.model.base import counted
@@ -11,6 +9,8 @@ from core.model.findings import Finding, Ledger
 
 
 def write(ledger: Ledger) -> str:
+    import yaml
+
     facts = {
         "workflow_id": ledger.workflow_id,
         "file_paths": list(ledger.file_paths),
