@@ -3,8 +3,8 @@
     python -m benchmarks.idle [SECONDS]
 
 A real `uncircle serve` holds a socket to each of the tests' stand-ins, and has handled a checkpoint
-on each, so that what loads on first use is counted. Memory is the resident set: the aim is 150 MB,
-or 300 MB with the sentence encoder loaded and its cache of vectors nearly empty.
+on each and read some talk, so that what loads on first use is counted. Memory is the resident set:
+the aim is 150 MB, or 300 MB with the sentence encoder loaded and its cache nearly empty.
 """
 
 import asyncio
@@ -14,7 +14,7 @@ from collections.abc import Iterator
 import psutil
 
 from adapters.embeddings import DEFAULT
-from benchmarks.common import Store, databases, print_table, verdict
+from benchmarks.common import TALK, Store, databases, print_table, verdict
 from tests.discord.loopback import TOKEN, serve_discord
 from tests.discord.service import ask_and_approve
 from tests.harness import eventually
@@ -41,7 +41,8 @@ async def measure(store: Store, seconds: int, encoder: str) -> list[str]:
             await asyncio.sleep(3)
             await ask_and_approve(discord)
             ana = User(slack, PEOPLE["ana"])
-            await ana.say(CHANNEL, "What if we made it a single page?")
+            for text in TALK:
+                await ana.say(CHANNEL, text)
             await ana.say(CHANNEL, f"<@{BOT_USER}> ask Ship it?")
             await eventually(lambda: slack.called("chat.postMessage"))
             process = psutil.Process(server.process.pid)
