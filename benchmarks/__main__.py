@@ -1,6 +1,6 @@
 """Run benchmarks, each in a process of its own.
 
-python -m benchmarks             the everyday ones at small sizes, in about six minutes
+python -m benchmarks             the everyday ones at small sizes, within five minutes
 python -m benchmarks all         every one at its full size
 python -m benchmarks NAME ...    those at their full size
 """
@@ -11,13 +11,13 @@ import subprocess
 import sys
 
 SMALL = {
-    "cycles": "3",
-    "clicks": "200 20",
+    "cycles": "2",
+    "clicks": "100 20",
     "deadlines": "3000",
-    "messages": "1280",
-    "history": "200",
-    "idle": "5",
-    "startup": "7",
+    "messages": "640",
+    "history": "100",
+    "idle": "3",
+    "startup": "5",
     "replies": "",
 }
 OTHERS = (
