@@ -17,6 +17,8 @@ WRONG_FIELDS = [
     ({"channel": "general"}, "channel", "web:general"),
     ({"channel": "slack:C0123"}, "channel", "Slack is not connected"),
     ({"thread": "missing"}, "thread", "no message missing"),
+    ({"thread": "é" * 64}, "thread", "no message"),
+    ({"thread": "a" * 65}, "thread", "64"),
     ({"level": "urgent"}, "level", "'recommended'"),
     ({"timeout": "2h"}, "timeout", "REQUIRED"),
     ({"default": "approve"}, "default", "REQUIRED"),
