@@ -3,14 +3,13 @@
 import difflib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from charset_normalizer import CharsetMatch, from_bytes
 
 from core.model.base import Value
 from core.model.cards import File
 from core.model.errors import RefusedError
-
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 LONGEST_QUOTE = 2000
@@ -40,10 +39,7 @@ class Change(Value):
 
 def decode(name: str, data: bytes) -> str:
     """Read a text file as editors and spreadsheets save it."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = str(_reading(name, data))
+    text = str(_reading(name, data))
     if "\0" in text:
         raise _not_text(name)
     return text
@@ -56,9 +52,7 @@ def encode_like(name: str, original: bytes, text: str) -> bytes:
     return text.encode(encoding, errors="xmlcharrefreplace")
 
 
-def _reading(name: str, data: bytes) -> "CharsetMatch":
-    from charset_normalizer import from_bytes
-
+def _reading(name: str, data: bytes) -> CharsetMatch:
     readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
     if not readings:
         raise _not_text(name)

@@ -5,7 +5,7 @@ import re
 from tests.cli.served import Server
 
 UNNEEDED = {
-    *("alembic", "charset_normalizer", "httpx", "ijson", "rapidfuzz", "rich", "tree_sitter"),
+    *("alembic", "httpx", "ijson", "rapidfuzz", "rich", "tree_sitter"),
     *("discord", "mcp", "onnxruntime", "psycopg", "pydantic_ai", "slack_sdk", "yaml"),
     "snowballstemmer.serbian_stemmer",
 }
