@@ -122,8 +122,8 @@ class Client(discord.Client):
             except Exception:
                 log.exception("Could not take in a Discord message")
                 reply = Reply(note=note(replies.FAILED) if event.addressed else None)
-        await replies.answer_message(self.directory, message, reply)
-        await self.runtime.inbox.shown(reply)
+        if await replies.answer_message(self.directory, message, reply):
+            await self.runtime.inbox.shown(reply)
 
     async def on_raw_message_edit(self, update: discord.RawMessageUpdateEvent) -> None:
         message, before, own_id = update.message, update.cached_message, self.directory.own_id

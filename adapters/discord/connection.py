@@ -70,7 +70,7 @@ def pacing() -> aiohttp.TraceConfig:
             response.close()
             raise discord.RateLimited(seconds)
 
-    trace = aiohttp.TraceConfig()
+    trace = network.trace_config()
     trace.on_request_start.append(pace)
     trace.on_request_end.append(heed)
     return trace

@@ -6,9 +6,10 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
+import aiohttp
 import discord
 
-from adapters.discord import faults, render
+from adapters.discord import faults, network, render
 from adapters.discord.directory import FIND_ID, Directory
 from adapters.discord.ids import snowflake
 from adapters.discord.invite import not_listed
@@ -53,7 +54,8 @@ async def _write(
         found = outgoing.tried_at and await _find_posted(
             directory, room, outgoing.key, outgoing.tried_at
         )
-        message = found or await _post(room, outgoing, drawing)
+        with network.no_repeats():
+            message = found or await _post(room, outgoing, drawing)
     # After an earlier attempt even a new post may be the old message, returned for its nonce.
     if (outgoing.ref or outgoing.tried_at) and not outgoing.card.file:
         await _edit(message, drawing, outgoing.is_refresh)
@@ -133,6 +135,9 @@ async def _post(room: Any, outgoing: Outgoing, drawing: render.Drawing) -> Any:
             if tags and tags[0].moderated and error.code == faults.MISSING_PERMISSIONS:
                 raise UndeliveredError(faults.NEEDS_TAG) from None
             raise
+        except (discord.DiscordServerError, aiohttp.ClientError, OSError) as error:
+            # A forum takes no nonce, so a post that is still on its way must land before we look.
+            raise UndeliveredError(str(faults.undelivered(error)), in_doubt=True) from error
         return post.message
     try:
         return await room.send(nonce=render.nonce(outgoing.key), **drawing.for_sending())

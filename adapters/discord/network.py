@@ -6,11 +6,15 @@ connector, which sees every request before it leaves, so both are settled there.
 
 import re
 from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
+import discord
 from aiohttp.connector import Connection
 from multidict import CIMultiDict
 from yarl import URL
@@ -22,6 +26,8 @@ from core.model.events import Attachment
 API = URL("https://discord.com/api/v10")
 GATEWAY = URL("wss://gateway.discord.gg/")
 REQUEST_SECONDS = 30
+
+_no_repeats = ContextVar("no_repeats", default=False)
 
 
 class BadProxyError(aiohttp.ClientError):
@@ -59,6 +65,36 @@ class Connector(aiohttp.TCPConnector):
         if written and not proxy_bypass(f"{req.url.host}:{req.url.port}"):
             _send_through(req, written)
         return await super().connect(req, *args, **kwargs)
+
+
+@contextmanager
+def no_repeats() -> Iterator[None]:
+    """Raise the failures after which the SDK would send a request again: it may have worked."""
+    token = _no_repeats.set(True)
+    try:
+        yield
+    finally:
+        _no_repeats.reset(token)
+
+
+def trace_config() -> aiohttp.TraceConfig:
+    """`no_repeats` holds for a client that has this. The SDK has no setting for its retries."""
+
+    async def answered(_: object, __: object, ended: aiohttp.TraceRequestEndParams) -> None:
+        if _no_repeats.get() and ended.response.status >= 500:
+            ended.response.close()
+            raise discord.DiscordServerError(ended.response, None)
+
+    async def broke(_: object, __: object, broken: aiohttp.TraceRequestExceptionParams) -> None:
+        error = broken.exception
+        # The SDK knows a reset by its number on macOS and Windows.
+        if _no_repeats.get() and isinstance(error, OSError) and error.errno in (54, 10054):
+            raise aiohttp.ServerDisconnectedError from error
+
+    trace = aiohttp.TraceConfig()
+    trace.on_request_end.append(answered)
+    trace.on_request_exception.append(broke)
+    return trace
 
 
 def session(endpoints: Endpoints) -> aiohttp.ClientSession:

@@ -11,6 +11,7 @@ import discord
 
 from adapters.discord import render, servers
 from adapters.discord.directory import Directory, answering
+from adapters.discord.network import REQUEST_SECONDS
 from adapters.runtime import Runtime
 from core.model.cards import Button, Card, Reply, code, link, note
 from core.model.errors import UnavailableError
@@ -18,7 +19,7 @@ from core.model.events import Click, Command
 
 # Discord drops an interaction that has no answer after three seconds. The rest is for the way back.
 DEADLINE, PATIENCE, LEAST_PATIENCE = 3.0, 2.0, 0.3
-UNSENT = (discord.HTTPException, aiohttp.ClientError, OSError)
+UNSENT = (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError)
 
 FAILED = "Something went wrong on my side. Please try again."
 TAP_AGAIN = note("That took too long for Discord to open the form. Please tap again.")
@@ -60,8 +61,7 @@ async def answer_interaction(
         await _respond(directory, interaction, reply)
         await runtime.inbox.shown(reply)
     except UNSENT as error:
-        code = getattr(error, "code", type(error).__name__)
-        log.warning("Discord did not take the answer to an interaction (code %s)", code)
+        _report("an interaction", error)
 
 
 def patience(age: timedelta) -> float:
@@ -90,20 +90,38 @@ async def _take_in(
     return await work
 
 
-async def answer_message(directory: Directory, message: discord.Message, reply: Reply) -> None:
-    """Only an interaction can be answered privately in a channel, so write to them directly."""
+async def answer_message(directory: Directory, message: discord.Message, reply: Reply) -> bool:
+    """Only an interaction can be answered privately in a channel, so write to them directly.
+
+    Give False if it may not have arrived. A note that the engine kept then goes out by the outbox.
+    """
     card = reply.note or reply.page
     if card is None or message.author.bot:
-        return
+        return True
     if not isinstance(message.channel, discord.DMChannel):
         source = ("In answer to ", link("your message", message.jump_url))
         card = card.but(notes=(*card.notes, source))
-    nonce = render.nonce(f"answer {message.id}")
+    # With the nonce of the kept note, Discord drops that if this one did arrive.
+    nonce = render.nonce(reply.kept or f"answer {message.id}")
     try:
-        await message.author.send(nonce=nonce, **_draw(directory, card).for_sending())
-    except discord.HTTPException:
-        with suppress(discord.Forbidden):
-            await message.reply(nonce=nonce, **_draw(directory, NO_DIRECT_MESSAGE).for_sending())
+        async with asyncio.timeout(REQUEST_SECONDS):
+            try:
+                await message.author.send(nonce=nonce, **_draw(directory, card).for_sending())
+            except discord.HTTPException as error:
+                if reply.kept and error.status >= 429:
+                    raise
+                with suppress(discord.Forbidden):
+                    instead = _draw(directory, NO_DIRECT_MESSAGE)
+                    await message.reply(nonce=nonce, **instead.for_sending())
+    except UNSENT as error:
+        _report("a message", error)
+        return False
+    return True
+
+
+def _report(answered: str, error: Exception) -> None:
+    code = getattr(error, "code", type(error).__name__)
+    log.warning("Discord did not take the answer to %s (code %s)", answered, code)
 
 
 def _cannot_post(interaction: discord.Interaction, command: Command) -> str:

@@ -12,6 +12,7 @@ import re
 import time
 from collections import defaultdict
 from contextlib import asynccontextmanager
+from functools import partial
 from types import SimpleNamespace
 
 import discord
@@ -33,9 +34,24 @@ def answer(body, status=200, **headers):
     return web.Response(body=json.dumps(body).encode(), status=status, headers=headers)
 
 
+def give_posts_one_id(world):
+    """On Discord a forum's post and its first message have one id; simcord gives them two."""
+    create_post, create_thread = world.create_forum_post, world.create_thread
+
+    def share_the_id(forum_id, name, first_message, **options):
+        world.create_thread = partial(create_thread, message_id=first_message.id)
+        try:
+            return create_post(forum_id, name, first_message, **options)
+        finally:
+            world.create_thread = create_thread
+
+    world.create_forum_post = share_the_id
+
+
 class Loopback:
     def __init__(self):
         self.world = Backend()
+        give_posts_one_id(self.world)
         self.guild = self.world.create_guild("Acme")
         self.room = self.world.create_channel(self.guild.id, "design")
         self.channel = f"discord:{self.room.id}"

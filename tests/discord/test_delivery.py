@@ -1,13 +1,12 @@
 """Where a card lands, and that it lands once."""
 
-from functools import partial
-
 import pytest
 from simcord.enums import ChannelType
 
 from core.model.cards import Card, File, note, ping
 from core.model.delivery import UndeliveredError
 from core.model.people import Person
+from tests.discord.loopback import give_posts_one_id
 from tests.discord.outgoing_cards import CARD, DONE, outgoing, revised
 
 
@@ -53,14 +52,7 @@ async def test_a_card_can_become_a_remark_and_back(chat):
 
 async def test_a_forum_gets_one_post_which_is_its_own_topic(chat, heard):
     forum = chat.guild.create_forum_channel("ideas")
-    create_post, create_thread = chat.backend.create_forum_post, chat.backend.create_thread
-
-    def share_the_id(forum_id, name, first_message, **options):
-        """On Discord a post and its first message have one id; simcord gives them two."""
-        chat.backend.create_thread = partial(create_thread, message_id=first_message.id)
-        return create_post(forum_id, name, first_message, **options)
-
-    chat.backend.create_forum_post = share_the_id
+    give_posts_one_id(chat.backend)
     first = outgoing(f"discord:{forum.id}")
     receipt = await chat.adapter.deliver(first)
     assert await chat.adapter.deliver(again(chat, first, CARD)) == receipt
