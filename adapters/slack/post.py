@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 
 from adapters.slack import render
 from adapters.slack.api import Api, Json, address, listed
-from adapters.slack.faults import FAILURES, detail, explain, is_passing, undelivered
+from adapters.slack.faults import FAILURES, detail, explain, is_passing, retry_after, undelivered
 from adapters.slack.people import People
 from core.model.cards import Card, File, note
 from core.model.delivery import Outgoing, Receipt, UndeliveredError
@@ -82,7 +82,10 @@ class Poster:
                 # The card itself went through, so whatever lasts is about the file.
                 is_old = self._clock() - (outgoing.tried_at or self._clock()) > UPLOADS_FOR
                 if is_passing(error) and not is_old:
-                    raise
+                    if retry_after(error) is not None:
+                        raise
+                    # Slack shows a file only once it has scanned it, so do not look too soon.
+                    raise UndeliveredError(explain(error), in_doubt=True) from error
                 raise UndeliveredError(explain(error), bad_content=True) from error
         link = me.permalink(channel, ts, thread)
         return Receipt(channel=address(channel), thread=thread, ref=ts, link=link)

@@ -90,6 +90,13 @@ async def test_a_file_is_shared_once(slack, platform, lost):
     assert slack.files[share["files"][0]["id"]].decode() == "# Désign"
 
 
+async def test_a_file_that_may_have_been_shared_is_given_time_to_show(slack, platform):
+    slack.lose_reply("files.completeUploadExternal")
+    assert (await refusal(platform, outgoing(DESIGN))).in_doubt
+    slack.rate_limit("files.getUploadURLExternal", retry_after=1)
+    assert not (await refusal(platform, outgoing(DESIGN, key="another"))).in_doubt
+
+
 async def test_a_rate_limit_on_posts_holds_one_channel_and_one_on_edits_holds_all(slack, platform):
     slack.add_channel("C02", "other", ["UBOT"])
     sent = [await platform.deliver(outgoing(channel=one)) for one in ("slack:C01", "slack:C02")]
