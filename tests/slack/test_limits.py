@@ -1,12 +1,15 @@
 """A Slack that is slow, large or strict, through the whole service."""
 
 import asyncio
+from functools import partial
 
 import pytest
 
 from adapters.runtime import directory
 from adapters.slack import channels, intake, interactions
+from core.engine.conversation.deferred import RETRY_AFTER
 from core.features import erasure
+from core.inbound.notes import HELD_FOR
 from core.store.tables import DeferredEvent
 from tests.contract.steps import gate, status
 from tests.harness import eventually
@@ -38,6 +41,10 @@ def deferred(chat):
     return chat.bot.runtime.read(lambda tx: tx.db.count(DeferredEvent))
 
 
+async def nothing_is_deferred(chat):
+    return not await deferred(chat)
+
+
 async def test_slow_work_is_acknowledged_in_time_and_still_answered(chat, hurried):
     checkpoint, card = await gate(chat)
     ana, ben, cy = map(chat.user, ("ana", "ben", "cy"))
@@ -67,13 +74,28 @@ async def test_what_was_acknowledged_early_outlives_a_kill_and_beats_the_timer(c
     await chat.bot.advance(20)
     assert await status(chat, checkpoint) == "open"
     await chat.bot.advance(15)
-
-    async def is_done():
-        return not await deferred(chat)
-
-    await eventually(is_done)
+    await eventually(partial(nothing_is_deferred, chat))
     await chat.settle()
     assert (await status(chat, checkpoint), len(await chat.cards())) == ("rejected", 1)
+
+
+async def test_a_form_that_a_kill_delayed_past_its_cards_closing_is_handed_back(chat, hurried):
+    _, card = await gate(chat)
+    ana, (approve, *others) = chat.user("ana"), read(card.handle[1]).buttons
+    await ana.click(*card.handle, next(one for one in others if "Revise" in one["text"]["text"]))
+    [form] = await eventually(lambda: ana.windows)
+    hold_up(chat)
+    [label] = (block["label"]["text"] for block in form["blocks"] if block["type"] == "input")
+    await ana.submit(form, {label: "Add a rollback step"})
+    await chat.restart()
+    await chat.user("ben").click(*card.handle, approve)
+    await chat.settle()
+    await chat.bot.advance(RETRY_AFTER.total_seconds())
+    await eventually(partial(nothing_is_deferred, chat))
+    await chat.bot.advance(HELD_FOR.total_seconds())
+    (told,) = await chat.direct("ana")
+    assert "already closed" in told.text
+    assert "Add a rollback step" in told.text
 
 
 @pytest.mark.parametrize("how", ["typed", "tapped"])

@@ -20,6 +20,8 @@ from tests.soak.chat import ACTION, PEOPLE, ROOMS, Card, Chat, Response, Room, w
 COMPONENT, MODAL_SUBMIT = 3, 5
 # Discord remembers one for a few minutes. Here it is forgotten before a lease ends.
 NONCE_SECONDS = 3
+# In a direct channel the nonce is all that tells a private note from the copy that the engine kept.
+DIRECT_NONCE_SECONDS = 120
 # How long a person watches "thinking…".
 THINKING_SECONDS = 10
 
@@ -166,8 +168,9 @@ class _Server(Loopback):
                 self.followed_up.add(parts[1])
         elif method in ("POST", "PATCH") and parts[1:2] == ["messages"] and "author" in result:
             self._note(self.world.get_message(int(parts[0]), int(result["id"])), sent.get("nonce"))
-            loop = asyncio.get_running_loop()
-            loop.call_later(NONCE_SECONDS, self.nonces.pop, sent.get("nonce"), None)
+            is_direct = self.world.get_channel(int(parts[0])).guild_id is None
+            seconds = DIRECT_NONCE_SECONDS if is_direct else NONCE_SECONDS
+            asyncio.get_running_loop().call_later(seconds, self.nonces.pop, sent.get("nonce"), None)
         return result
 
     def _note(self, message, nonce):

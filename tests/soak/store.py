@@ -13,7 +13,15 @@ from core.model.errors import UnavailableError
 from core.model.log import chain
 from core.model.policy import Policy
 from core.store.database import Database
-from core.store.tables import Checkpoint, Job, LogEntry, PendingAnswer, StoredMessage, TrackDocument
+from core.store.tables import (
+    Checkpoint,
+    DeferredEvent,
+    Job,
+    LogEntry,
+    PendingAnswer,
+    StoredMessage,
+    TrackDocument,
+)
 from tests.soak.evidence import TITLE, Stored
 
 
@@ -32,12 +40,21 @@ class Store:
         with suppress(UnavailableError), self._engine.read() as tx:
             return tx.db.scalar(select(StoredMessage.id).filter_by(channel=channel, ref=ref))
 
+    def is_done_with(self, person):
+        """Tell whether all that was acknowledged to someone has been counted or refused."""
+        with suppress(UnavailableError), self._engine.read() as tx:
+            # In this order, since an event can turn into an answer.
+            return not any(
+                tx.db.count(one, person=person) for one in (DeferredEvent, PendingAnswer)
+            )
+
     def undone(self):
         """Name what the servers have yet to do. A job for later, such as a held copy, can wait."""
         with self._engine.read() as tx:
             pressing = col(Job.run_id).is_not(None) | col(Job.leased) | (col(Job.due_at) <= tx.now)
             counts = {
                 "jobs": tx.db.count(Job, col(Job.due_at).is_not(None), pressing),
+                "events": tx.db.count(DeferredEvent),
                 "answers": tx.db.count(PendingAnswer),
                 "posts": vitals.measure(tx).unsent_posts,
             }

@@ -31,8 +31,6 @@ def folders(tmp_path):
     return {name: tmp_path / name for name in DATABASES}
 
 
-# It fails now and then for a cause that is not yet known: see "Results" in docs/faults.md.
-@pytest.mark.flaky(reruns=2)
 @pytest.mark.timeout(1200)
 async def test_every_promise_holds_through_every_kind_of_fault(folders):
     # With one seed odd and one even, each story is told on both platforms.

@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 SLACK_CALL, SENDING, POST_LEASE = 4, 6, 7
 JOB, JOB_LEASE = 8, 10
+NOTE_HELD = 10
 GRANT = 45
 
 SHORTENED = {
@@ -12,6 +13,9 @@ SHORTENED = {
     "bot.loops.courier.SEND_SECONDS": SENDING,
     "core.engine.delivery.outbox.LEASE": timedelta(seconds=POST_LEASE),
     "core.engine.delivery.outbox.LONGEST_BACKOFF": 4,
+    "core.engine.conversation.deferred.RETRY_AFTER": timedelta(seconds=POST_LEASE),
+    "adapters.discord.replies.REQUEST_SECONDS": SENDING,
+    "core.inbound.notes.HELD_FOR": timedelta(seconds=NOTE_HELD),
     "bot.loops.worker.JOB_SECONDS": JOB,
     "core.engine.runs.jobs.LEASE": timedelta(seconds=JOB_LEASE),
     "core.engine.runs.jobs.RETRIES": (0.5, 1),

@@ -181,7 +181,7 @@ class Story:
         await self.until(lambda: not self.still_offers(card, choices[0][1]), *taps)
 
     async def contribute(self, who, card, key, fill=None):
-        """Give what leaves a card open, until that is acknowledged. List the attempts."""
+        """Give what leaves a card open, until that has been taken in. List the attempts."""
         self.at(f"giving {key}")
         attempts = []
 
@@ -193,6 +193,9 @@ class Story:
             return any(taken) or not self.still_offers(card, key)
 
         await self.until(is_over, attempt)
+        # It may only be stored so far. If the story closed the card now, it would be handed back.
+        while not await asyncio.to_thread(self.stage.store.is_done_with, who):  # noqa: ASYNC110
+            await asyncio.sleep(0.2)
         return attempts
 
     async def reach(self, *keys):
