@@ -80,6 +80,10 @@ class Bot:
         self.ahead += timedelta(seconds=down_for)
         await self.start()
 
+    async def online(self, platform):
+        """Wait for a platform to connect. Timers that fell due meanwhile start again only then."""
+        await eventually(lambda: platform in self.runtime.online)
+
     __aenter__ = start
 
     async def __aexit__(self, *error):

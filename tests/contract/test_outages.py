@@ -18,7 +18,7 @@ async def test_a_broken_slack_stops_nothing_else(tmp_path, fault):
         async with bot_for(discord, tmp_path, **settings_for(slack) | wrong) as bot:
             stuck = await bot.ask(channel="slack:C01", level="optional", timeout="1m")
             timed = await bot.ask(level="optional", timeout="1m")
-            await eventually(lambda: "discord" in bot.runtime.online)
+            await bot.online("discord")
             await ask_and_approve(discord)
             await bot.advance(3600)
             assert (await bot.checkpoint(timed))["via"] == "timer"

@@ -18,7 +18,7 @@ from adapters.discord.platform import DiscordPlatform
 from bot.platforms import Adapter
 from tests.contract.driver import Outcome, Seen
 from tests.discord.reader import Reader
-from tests.harness import Bot, eventually
+from tests.harness import Bot
 
 # simcord replaces the network. Should anything slip past it, nothing listens here.
 NOWHERE = "127.0.0.1:9"
@@ -214,8 +214,7 @@ class DiscordChat:
     async def restart(self, down_for=0):
         await self.bot.restart(down_for)
         await self.env.restart_bot(self.adapter.client)
-        # Timers that fell due meanwhile start again only once it is connected.
-        await eventually(lambda: "discord" in self.bot.runtime.online)
+        await self.bot.online("discord")
         await self.settle()
 
     def payload(self, message):

@@ -12,7 +12,7 @@ def bot_for(server, home, token=TOKEN, **settings):
 
 
 async def online(bot):
-    await eventually(lambda: "discord" in bot.runtime.online)
+    await bot.online("discord")
 
 
 def cards_in(server):

@@ -47,7 +47,7 @@ class SlackChat:
         return User(self.slack, PEOPLE[who])
 
     async def connected(self):
-        await eventually(lambda: "slack" in self.bot.runtime.online)
+        await self.bot.online("slack")
         await self.settle()
 
     async def settle(self):

@@ -17,7 +17,7 @@ from adapters.web.guard import COOKIE
 from core.features import chat, signin
 from core.features.chat import DEFAULT_CHANNEL
 from tests.contract.driver import Outcome, Seen
-from tests.harness import Bot, eventually, need_program
+from tests.harness import Bot, need_program
 from tests.web.browser import button, new_page, open_chromium, press, say
 
 PEOPLE = ("ana", "ben", "cy", "gus")
@@ -140,7 +140,7 @@ class WebChat:
 
     async def restart(self, down_for=0):
         await self.bot.restart(down_for)
-        await eventually(lambda: "web" in self.bot.runtime.online)
+        await self.bot.online("web")
         await self.bot.settle()
 
     async def say(self, who, text, thread="", to_bot=False, files=None):
