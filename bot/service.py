@@ -28,6 +28,7 @@ from bot.metrics import add_metrics
 from bot.platforms import ADAPTERS, Adapter
 from bot.settings import Settings, open_engine
 from core.engine.answers import timers
+from core.engine.conversation import deferred
 from core.engine.delivery import outbox, posts
 from core.engine.runs import jobs
 from core.engine.transaction import Tx
@@ -144,6 +145,7 @@ class _Server(uvicorn.Server):
 def _recover(tx: Tx) -> None:
     chat.ensure_general(tx)
     timers.enforce_strict(tx)
+    deferred.release_all(tx)
     # On SQLite there is one server, so whatever is leased was leased by one that is dead.
     if not tx.db.is_postgres:
         outbox.release_all(tx)

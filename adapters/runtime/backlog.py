@@ -7,13 +7,11 @@ from contextlib import asynccontextmanager
 
 from core.model.events import Click, Event, Visit
 
-# Enough to share a commit on SQLite, and it leaves one of PostgreSQL's writers free.
-AT_ONCE = 3
-
 
 class Backlog:
-    def __init__(self) -> None:
-        self._places = asyncio.Semaphore(AT_ONCE)
+    def __init__(self, writers: int) -> None:
+        # Whoever stores or reads messages holds one. PostgreSQL's other writers stay free.
+        self.places = asyncio.Semaphore(max(1, writers // 2))
         self._in_channel = Counter[str]()
 
     @asynccontextmanager
@@ -24,7 +22,7 @@ class Backlog:
             return
         self._in_channel[event.channel] += 1
         try:
-            async with self._places:
+            async with self.places:
                 yield
         finally:
             self._in_channel -= Counter([event.channel])

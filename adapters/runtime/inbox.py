@@ -3,8 +3,8 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
-from functools import wraps
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from functools import partial, wraps
 from typing import TypeVar
 
 from adapters.runtime.backlog import Backlog
@@ -18,6 +18,7 @@ from core.engine.checkpoints.pending_answers import Unsettled
 from core.engine.conversation import deferred
 from core.engine.lookups import Lookups, NeedsLookup
 from core.engine.transaction import Tx
+from core.features import unread_turns
 from core.inbound import inbox, notes
 from core.model.cards import Reply
 from core.model.errors import RefusedError, UnavailableError
@@ -25,7 +26,10 @@ from core.model.events import Event
 from core.model.platforms import traits_of
 
 T = TypeVar("T")
+R = TypeVar("R")
 Operation = Callable[[Tx, T, Lookups], Reply]
+# What an operation waits for before each try.
+Turn = Callable[[], AbstractAsyncContextManager[None]]
 FORM_SECONDS = 1.5
 # How often an answer that waits for an earlier one looks whether its turn has come.
 QUEUE_SECONDS = 0.05
@@ -34,7 +38,8 @@ QUEUE_SECONDS = 0.05
 class Inbox:
     def __init__(self, bridge: Bridge, directory: Directory, vectors: Vectors) -> None:
         self._bridge, self._directory, self._vectors = bridge, directory, vectors
-        self._backlog, self._rush = Backlog(), Rush(bridge)
+        self._backlog = Backlog(bridge.engine.database.writers)
+        self._rush = Rush(bridge, self._backlog)
 
     async def receive(self, event: Event) -> Reply:
         """Take in what someone did in a chat. Acknowledge it only once this or `defer` returns."""
@@ -70,10 +75,16 @@ class Inbox:
         """Ask the platform again about a stored answer's author."""
         await self._settle(attempts.retry, pending_id, Lookups())
 
+    async def read_unread(self, topic_id: int) -> None:
+        """Read a few of the turns that were stored in a rush."""
+        await self._with_lookups(
+            unread_turns.read_some, topic_id, Lookups(), lambda: self._backlog.places
+        )
+
     async def _take_in(self, event: Event) -> Reply:
-        known = await self._vectors.ahead_of(event)
+        known, turn = await self._vectors.ahead_of(event), partial(self._backlog.turn, event)
         try:
-            return await self._with_lookups(_keeping(inbox.receive, event), event, known, event)
+            return await self._with_lookups(_keeping(inbox.receive, event), event, known, turn)
         except RefusedError as refusal:
             reply = inbox.refusal(event, refusal)
         if traits_of(event.channel).confirms_notes:
@@ -91,11 +102,15 @@ class Inbox:
         return reply
 
     async def _with_lookups(
-        self, operation: Operation[T], subject: T, known: Lookups, arrived: Event | None = None
-    ) -> Reply:
+        self,
+        operation: Callable[[Tx, T, Lookups], R],
+        subject: T,
+        known: Lookups,
+        turn: Turn = nullcontext,
+    ) -> R:
         while True:
             try:
-                async with self._backlog.turn(arrived) if arrived else nullcontext():
+                async with turn():
                     return await self._bridge.write(operation, subject, known)
             except NeedsLookup as need:
                 known |= await self._directory.ask(need.lookups)

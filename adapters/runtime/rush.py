@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import NamedTuple
 
+from adapters.runtime.backlog import Backlog
 from adapters.runtime.bridge import Bridge
 from core.inbound import talk
 from core.model.errors import UnavailableError
@@ -28,8 +29,8 @@ class Waiting(NamedTuple):
 
 
 class Rush:
-    def __init__(self, bridge: Bridge) -> None:
-        self._bridge = bridge
+    def __init__(self, bridge: Bridge, backlog: Backlog) -> None:
+        self._bridge, self._backlog = bridge, backlog
         self._messages = 0
         self._waiting: list[Waiting] = []
         self._has_enough = asyncio.Event()
@@ -68,10 +69,11 @@ class Rush:
         while self._waiting:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._has_enough.wait(), GATHER_SECONDS)
-            batch = self._waiting[:MOST_IN_A_BATCH]
-            if len(batch) == len(self._waiting):
-                self._has_enough.clear()
-            await self._store(batch)
+            async with self._backlog.places:
+                batch = self._waiting[:MOST_IN_A_BATCH]
+                if len(batch) == len(self._waiting):
+                    self._has_enough.clear()
+                await self._store(batch)
             # Let them go on their way first, or an event that comes now could overtake them.
             await asyncio.sleep(0)
             del self._waiting[: len(batch)]

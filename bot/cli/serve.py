@@ -95,6 +95,8 @@ async def _serve(service: "Service", settings: "Settings", link: bool) -> None:
     # Otherwise each full garbage collection scans all that was imported, which delays clicks.
     gc.collect()
     gc.freeze()
+    # By default a busy server stops every few seconds, for some 40 ms, to go through all the rest.
+    gc.set_threshold(2000, 10, 100)
     try:
         earlier = read_local_file(settings.home).get("token")
         token = await service.runtime.write(tokens.keep_local, earlier)

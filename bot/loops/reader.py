@@ -9,8 +9,6 @@ from core.features import unread_turns
 from core.model.errors import UnavailableError
 
 TOPICS_AT_ONCE = 100
-# On SQLite, a click waits for the transaction that is under way.
-TURNS_AT_ONCE = 4
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +31,7 @@ class Reader:
 
     async def _read(self, topic_id: int) -> None:
         try:
-            await self._runtime.write_with_lookups(unread_turns.read_some, topic_id, TURNS_AT_ONCE)
+            await self._runtime.inbox.read_unread(topic_id)
         except UnavailableError:
             raise
         except Exception:

@@ -6,10 +6,13 @@ from sqlmodel import col, select
 from core.detect.positions import CONTEXT_TURNS
 from core.engine import runs
 from core.engine.conversation import channels, messages, topics, vectors
+from core.engine.lookups import Lookups
 from core.engine.transaction import Tx
 from core.features import offers
 from core.store.tables import Topic
 
+# On SQLite, a click waits for the transaction that is under way.
+TURNS_AT_ONCE = 4
 _WITH_UNREAD = (
     select(Topic.id)
     .where(col(Topic.last_unread).is_not(None))
@@ -22,11 +25,12 @@ def topic_ids(tx: Tx, most: int) -> list[int]:
     return list(tx.db.exec(_WITH_UNREAD, params={"most": most}))
 
 
-def read_some(tx: Tx, topic_id: int, most: int) -> None:
+def read_some(tx: Tx, topic_id: int, known: Lookups) -> None:
+    tx.lookups = known
     # It may have been merged into another since it was listed.
     if topic := tx.db.get_locked(Topic, topic_id):
         topics.look_for_runs(tx, topic)
-        read(tx, topic, most)
+        read(tx, topic, TURNS_AT_ONCE)
 
 
 def read(tx: Tx, topic: Topic, most: int | None = None) -> None:

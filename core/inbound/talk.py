@@ -4,14 +4,14 @@ It takes only plain talk: what `message.receive` would store as a turn, with no 
 where nothing waits. `core.features.unread_turns` reads those turns afterwards.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence, Set
 
 from sqlalchemy import bindparam, exists
 from sqlmodel import col, or_, select
 
 from core.detect.answers import answer_in, dissent_in, says_stop
 from core.engine import changes
-from core.engine.conversation import channels, messages
+from core.engine.conversation import channels, messages, topics
 from core.engine.delivery import unconfirmed
 from core.engine.transaction import Tx
 from core.inbound import commands, replies
@@ -20,6 +20,9 @@ from core.store.tables import Checkpoint, Post, Run, StoredMessage, Topic
 
 # With this many unread, a topic's next message waits until they are read.
 MOST_UNREAD = 32
+
+# A channel, and a message or a thread in it.
+Place = tuple[str, str]
 
 _TOPICS = (
     select(Topic)
@@ -59,7 +62,7 @@ def may_be_plain(event: Event) -> bool:
 def store(tx: Tx, events: Sequence[Event]) -> list[bool]:
     """Say of each event whether it was stored. None overtakes one of its topic that was not."""
     talk = {at: one for at, one in enumerate(events) if isinstance(one, Message) and _is_plain(one)}
-    quiet = _quiet_topics(tx, list(talk.values()))
+    quiet = _quiet_topics(tx, list(talk.values()), {(one.channel, one.id) for one in events})
     refs = {"channels": list({one.channel for one in events}), "refs": [one.id for one in events]}
     known = {(channel, ref) for channel, ref in tx.db.exec(_DELIVERED_BEFORE, params=refs)}
     stored, turns = [], []
@@ -88,11 +91,23 @@ def _is_plain(message: Message) -> bool:
     )
 
 
-def _quiet_topics(tx: Tx, talk: Sequence[Message]) -> dict[tuple[str, str | None], Topic]:
+def _quiet_topics(tx: Tx, talk: Sequence[Message], arriving: Set[Place]) -> dict[Place, Topic]:
     """Lock the topics, in watched channels, in which no message can be an answer."""
     watched = channels.known_as_watched(tx, {one.channel for one in talk})
-    threads = {one.thread for one in talk if one.channel in watched}
-    found = tx.db.exec(_TOPICS, params={"channels": list(watched), "threads": list(threads)}).all()
+    places = {(one.channel, one.thread) for one in talk if one.channel in watched}
+    found = _locked(tx, places)
+    # A thread whose root is only now arriving has to wait for it.
+    if new := sorted(places - found.keys() - arriving):
+        for channel, thread in new:
+            topics.add_if_new(tx, channel, thread)
+        found |= _locked(tx, new)
     # In a statement of its own, which sees all that was committed before the locks were taken.
-    taking = set(tx.db.exec(_TAKING_ANSWERS, params={"topics": [one.id for one in found]}))
-    return {(one.channel, one.thread): one for one in found if one.id not in taking}
+    ids = [one.id for one in found.values()]
+    taking = set(tx.db.exec(_TAKING_ANSWERS, params={"topics": ids}))
+    return {place: one for place, one in found.items() if one.id not in taking}
+
+
+def _locked(tx: Tx, places: Collection[Place]) -> dict[Place, Topic]:
+    """Leave out those that another transaction holds."""
+    params = {"channels": list({one[0] for one in places}), "threads": [one[1] for one in places]}
+    return {(one.channel, one.thread or ""): one for one in tx.db.exec(_TOPICS, params=params)}

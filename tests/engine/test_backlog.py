@@ -2,7 +2,7 @@
 
 import asyncio
 
-from adapters.runtime.backlog import AT_ONCE, Backlog
+from adapters.runtime.backlog import Backlog
 from core.model.events import Click, Message
 from core.model.people import Person
 
@@ -10,7 +10,7 @@ ANA = Person(id="slack:ana", name="ana")
 
 
 async def test_a_click_overtakes_messages_but_none_of_its_own_channel():
-    backlog, release, started = Backlog(), asyncio.Event(), []
+    backlog, release, started = Backlog(writers=4), asyncio.Event(), []
     talk = [Message(id=f"m{n}", channel="slack:C1", author=ANA, text="no") for n in range(5)]
     clicks = [
         Click(id=name, channel=f"slack:{name}", author=ANA, action="") for name in ("C1", "C2")
@@ -26,4 +26,4 @@ async def test_a_click_overtakes_messages_but_none_of_its_own_channel():
     release.set()
     await asyncio.gather(*tasks)
     ids = [one.id for one in talk]
-    assert started == [*ids[:AT_ONCE], "C2", *ids[AT_ONCE:], "C1"]
+    assert started == [*ids[:2], "C2", *ids[2:], "C1"]

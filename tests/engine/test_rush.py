@@ -33,13 +33,9 @@ def store(room, *said):
     return room.write(talk.store, [room.message(who, text) for who, text in said])
 
 
-def read_all(room, most=3):
-    def read_some(tx, topic, known):
-        tx.lookups = known
-        unread_turns.read_some(tx, topic, most)
-
+def read_all(room):
     while waiting := room.read(unread_turns.topic_ids, 1):
-        room.with_lookups(read_some, waiting[0])
+        room.with_lookups(unread_turns.read_some, waiting[0])
     room.deliver()
 
 
@@ -76,6 +72,16 @@ def test_the_next_message_has_the_unread_turns_read_first(room):
     assert [step for step, _ in prompts(room)] == ["micro"]
     assert numbers(room) == [1, 2, 3, 4]
     assert not room.read(unread_turns.topic_ids, 1)
+
+
+def test_a_new_thread_counts_its_root_as_its_first_turn(room):
+    room.thread = ""
+    room.say("ana", "Morning")
+    root = room.message("ana", "Tabs or a sidebar?")
+    reply = room.message("ben", "Tabs", thread=root.id)
+    assert room.write(talk.store, [root, reply]) == [True, False]
+    assert room.write(talk.store, [reply]) == [True]
+    assert numbers(room) == [1, 2, 2]
 
 
 def test_a_message_that_is_delivered_twice_counts_once(room):

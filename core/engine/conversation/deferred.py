@@ -8,9 +8,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import exists, func
-from sqlmodel import col, delete, select
+from sqlmodel import col, delete, select, update
 
-from core.engine import changes
 from core.engine.transaction import Tx
 from core.model.base import new_id
 from core.model.events import Click, Command, Deletion, Edit, Event, Invitation, Message
@@ -37,13 +36,17 @@ def store(tx: Tx, event: Event) -> str:
         arrived_at=tx.now - DELAY,
         retry_at=tx.now + RETRY_AFTER,
     )
-    tx.db.add(row)
-    tx.changes.add(changes.TIMERS)
-    return row.key
+    # The scheduler is not woken: its sweep comes long before the retry.
+    return tx.db.insert(row).key
 
 
 def remove(tx: Tx, key: str) -> None:
     tx.db.exec(delete(DeferredEvent).filter_by(key=key))
+
+
+def release_all(tx: Tx) -> None:
+    """A server that starts may be the one that stored them, and must not let others get ahead."""
+    tx.db.exec(update(DeferredEvent).values(retry_at=tx.now))
 
 
 def none_before(tx: Tx, time: Any) -> Condition:

@@ -10,6 +10,11 @@ from core.store.tables.runs import IS_LEAD
 
 _BY_PLACE = select(Topic).filter_by(channel=bindparam("channel"), thread=bindparam("thread"))
 _ANY_RUN = select(exists().where(Run.__table__.c.topic_id == bindparam("topic")))
+_HAS_ROOT = select(
+    select(StoredMessage.__table__.c.id)
+    .filter_by(channel=bindparam("channel"), ref=bindparam("ref"), kind="turn")
+    .exists()
+)
 _WITHOUT_RUNS = "topic without runs"
 
 
@@ -18,11 +23,16 @@ def find(tx: Tx, channel: str, thread: str) -> Topic | None:
 
 
 def at(tx: Tx, channel: str, thread: str) -> Topic:
-    """Find a topic or make it. A thread's root is its first turn, though it stays the channel's."""
+    """Find a topic or make it."""
     while not (topic := find(tx, channel, thread)):
-        turns = tx.db.count(StoredMessage, channel=channel, ref=thread, kind="turn")
-        tx.db.insert_new(Topic, channel=channel, thread=thread, pace=Pace(turns=turns))
+        add_if_new(tx, channel, thread)
     return topic
+
+
+def add_if_new(tx: Tx, channel: str, thread: str) -> None:
+    """A thread's root is its first turn, though it stays the channel's."""
+    has_root = tx.db.connection().scalar(_HAS_ROOT, {"channel": channel, "ref": thread})
+    tx.db.insert_new(Topic, channel=channel, thread=thread, pace=Pace(turns=1 if has_root else 0))
 
 
 def new_thread(tx: Tx, channel: str) -> Topic:
