@@ -2,8 +2,9 @@
 
     python -m benchmarks.deadlines [OPEN]
 
-The whole service runs. The clock starts at the deadline, and stops once every waiting caller has
-been told of its commit. Half are RECOMMENDED, which also posts a message. It is done three times.
+The whole service runs, with the garbage collector set as in `serve`. The clock starts at the
+deadline, and stops once every waiting caller has been told of its commit. Half are RECOMMENDED,
+which also posts a message. It is done three times.
 """
 
 import asyncio
@@ -16,6 +17,7 @@ from datetime import UTC, datetime, timedelta
 from sqlmodel import col, select
 
 from benchmarks.common import Store, databases, fill, new_caller, print_table, request, verdict
+from bot.cli.serve import collect_garbage_less
 from core.engine import changes
 from core.engine.transaction import Tx
 from core.features import gates
@@ -63,6 +65,7 @@ async def wave(bot: Bot, deadline: datetime) -> float:
 
 async def waves(store: Store, opened: datetime) -> list[float]:
     async with Bot(store.home, database_url=store.url) as bot:
+        collect_garbage_less()
         return [await wave(bot, opened + HOUR * (number + 1)) for number in range(WAVES)]
 
 

@@ -76,6 +76,13 @@ def overridden(policy: "Policy", **flags: bool) -> "Policy":
     return policy.but(channels=channels, **given)
 
 
+def collect_garbage_less() -> None:
+    """A collection stops every thread, and so delays clicks. Call this once all is imported."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(2000, 10, 100)
+
+
 async def _serve(service: "Service", settings: "Settings", link: bool) -> None:
     import asyncio
 
@@ -92,11 +99,7 @@ async def _serve(service: "Service", settings: "Settings", link: bool) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, ask_to_stop)
     await service.start()
-    # Otherwise each full garbage collection scans all that was imported, which delays clicks.
-    gc.collect()
-    gc.freeze()
-    # By default a busy server stops every few seconds, for some 40 ms, to go through all the rest.
-    gc.set_threshold(2000, 10, 100)
+    collect_garbage_less()
     try:
         earlier = read_local_file(settings.home).get("token")
         token = await service.runtime.write(tokens.keep_local, earlier)

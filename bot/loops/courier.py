@@ -21,7 +21,8 @@ log = logging.getLogger(__name__)
 class Courier:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._queues: set[str] = set()
+        # Those being worked through, and whether a survey has since found more in each.
+        self._queues: dict[str, bool] = {}
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as self._tasks:
@@ -33,8 +34,10 @@ class Courier:
         ready, next_due = await self._runtime.read(outbox.survey)
         for queue in ready:
             platform = self._runtime.platforms.get(platform_of(queue))
-            if platform and queue not in self._queues:
-                self._queues.add(queue)
+            if queue in self._queues:
+                self._queues[queue] = True
+            elif platform:
+                self._queues[queue] = False
                 self._tasks.create_task(self._drain(platform, queue))
         await wait_until(self._changed, next_due, self._runtime.engine.clock())
 
@@ -55,9 +58,10 @@ class Courier:
         except Exception:
             log.exception("Could not work through the outbox of %s", queue)
             await asyncio.sleep(1)
+            self._queues[queue] = True
         finally:
-            self._queues.discard(queue)
-            self._changed.set()
+            if self._queues.pop(queue):
+                self._changed.set()
 
 
 async def _send(
