@@ -64,6 +64,22 @@ async def test_slow_work_is_acknowledged_in_time_and_still_answered(chat, hurrie
     assert "no decision" in read(cy.windows[0]).text
 
 
+@pytest.fixture
+def no_new_start(monkeypatch):
+    """After a restart, the bot stands for a replica that was running all along."""
+    monkeypatch.setattr("core.engine.conversation.deferred.release_all", lambda tx: None)
+
+
+async def test_what_was_acknowledged_early_is_taken_in_as_soon_as_a_server_starts(chat, hurried):
+    checkpoint, card = await gate(chat)
+    hold_up(chat)
+    await chat.user("ana").say("C01", "reject: too risky", card.id)
+    await chat.restart()
+    await eventually(partial(nothing_is_deferred, chat), RETRY_AFTER.total_seconds() / 2)
+    assert await status(chat, checkpoint) == "rejected"
+
+
+@pytest.mark.usefixtures("no_new_start")
 async def test_what_was_acknowledged_early_outlives_a_kill_and_beats_the_timer(chat, hurried):
     checkpoint, card = await gate(chat, level="optional", timeout=10)
     hold_up(chat)
@@ -79,6 +95,7 @@ async def test_what_was_acknowledged_early_outlives_a_kill_and_beats_the_timer(c
     assert (await status(chat, checkpoint), len(await chat.cards())) == ("rejected", 1)
 
 
+@pytest.mark.usefixtures("no_new_start")
 async def test_a_form_that_a_kill_delayed_past_its_cards_closing_is_handed_back(chat, hurried):
     _, card = await gate(chat)
     ana, (approve, *others) = chat.user("ana"), read(card.handle[1]).buttons
