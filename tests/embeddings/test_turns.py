@@ -1,13 +1,18 @@
 """What the engine asks for, and what it hands to the detector."""
 
+import asyncio
 from contextlib import closing
 
 import pytest
 
-from core.engine.conversation import vectors
+from core.engine.conversation import messages, vectors
 from core.engine.lookups import NeedsLookup, VectorsOf
 from core.engine.vector_cache import VectorCache
-from core.model.events import Turn
+from core.features import unread_turns
+from core.inbound import talk
+from core.model.events import Deletion, Turn
+from tests.engine.test_rush import GENERAL, message
+from tests.harness import Bot
 from tests.scripted import Room
 
 
@@ -53,10 +58,24 @@ def test_only_what_is_missing_is_asked_for_and_only_once(room):
 def test_a_channel_whose_name_may_be_unwatched_is_not_encoded_ahead(tmp_path):
     room = Room(tmp_path)
     with closing(room.engine.database):
-        message = room.message("ana", "one page")
-        assert room.read(vectors.foreseen, message) is None
+        said = room.message("ana", "one page")
+        assert room.read(vectors.foreseen, said) is None
         room.say("ben", "hello")
-        assert room.read(vectors.foreseen, message) == VectorsOf(("one page",))
+        assert room.read(vectors.foreseen, said) == VectorsOf(("one page",))
+
+
+async def test_a_message_is_not_overtaken_while_a_rush_before_it_is_encoded(
+    tmp_path, encoder, monkeypatch
+):
+    monkeypatch.setattr(unread_turns, "topic_ids", lambda *_: [])
+    async with Bot(tmp_path) as bot:
+        runtime = bot.runtime
+        runtime.vectors.use(encoder)
+        await runtime.inbox.receive(message("a", 0, "Morning"))
+        assert await runtime.write(talk.store, [message("a", 1, "Tabs?")]) == [True]
+        events = message("a", 2, "Oops"), Deletion(id="a.2", channel=GENERAL, thread="a")
+        await asyncio.gather(*map(runtime.inbox.receive, events))
+        assert (await runtime.read(messages.find, GENERAL, "a.2")).kind == "deleted"
 
 
 def test_the_cache_drops_what_was_used_longest_ago():

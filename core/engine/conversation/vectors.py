@@ -52,5 +52,15 @@ def foreseen(tx: Tx, message: Message) -> VectorsOf | None:
     if not (is_known and channels.is_watched(tx, message.channel)):
         return None
     topic = tx.db.scalar(_TOPIC, {"channel": message.channel, "thread": message.thread})
-    text = message.text[: messages.LONGEST_MESSAGE]
-    return None if topic and topic.pace.muted else VectorsOf((text,))
+    if topic and topic.pace.muted:
+        return None
+    return VectorsOf((*_unread_texts(tx, topic), message.text[: messages.LONGEST_MESSAGE]))
+
+
+def _unread_texts(tx: Tx, topic: Topic | None) -> list[str]:
+    """Asking for these from within its transaction would cost a message its place in the queue."""
+    if not (topic and topic.last_unread and (cache := tx.engine.vectors)):
+        return []
+    # One more, for a root that came in the same rush.
+    turns = messages.conversation(tx, topic, topic.last_unread - topic.pace.turns + 1)
+    return [turn.text for turn in turns if cache.get(turn.text) is None]
