@@ -119,8 +119,9 @@ def _is_being_decided(tx: Tx, topic: Topic) -> bool:
     latest = select(func.max(LogEntry.time)).filter_by(topic_id=topic.id, listed=True)
     if not (logged_at := tx.db.scalar(latest)):
         return False
-    since = StoredMessage.created_at >= logged_at
-    return tx.db.count(StoredMessage, since, topic_id=topic.id, kind="turn") <= TURNS_OF_ECHO
+    # Later turns may be stored already, and still unread.
+    since = StoredMessage.created_at >= logged_at, StoredMessage.number <= topic.pace.turns
+    return tx.db.count(StoredMessage, *since, topic_id=topic.id, kind="turn") <= TURNS_OF_ECHO
 
 
 def _raise_prompt(tx: Tx, topic: Topic, turn: Turn) -> bool:

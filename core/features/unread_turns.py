@@ -1,5 +1,7 @@
 """Reading the turns that were stored in a rush, each as if it had only just come."""
 
+from datetime import timedelta
+
 from sqlalchemy import bindparam
 from sqlmodel import col, select
 
@@ -40,7 +42,7 @@ def read(tx: Tx, topic: Topic, most: int | None = None) -> None:
     lead, watched = runs.lead_in(tx, topic), channels.is_watched(tx, topic.channel)
     # Whatever someone has started since has been given these turns already.
     if topic.pace.muted or not watched or (lead and (lead.owner or lead.role == "session")):
-        _note_read(tx, topic, last)
+        topics.drop_unread(tx, topic)
         return
     until = min(last, topic.pace.turns + most) if most else last
     if tx.engine.vectors:
@@ -48,19 +50,17 @@ def read(tx: Tx, topic: Topic, most: int | None = None) -> None:
         with messages.as_of(tx, until):
             needed = CONTEXT_TURNS + until - topic.pace.turns
             vectors.added_to(tx, messages.conversation(tx, topic, needed))
-    for number, turn in messages.turns_between(tx, topic, topic.pace.turns, until):
+    # After a long outage, an offer would have lapsed by now.
+    since = tx.now - timedelta(seconds=tx.settings(topic.channel).lapse_after)
+    for number, turn in messages.turns_between(tx, topic, topic.pace.turns, until, since):
         with messages.as_of(tx, number):
             tx.authors = frozenset()
             offers.hear(tx, topic, turn, topic.pace.but(turns=number), watched=True)
     tx.authors = frozenset()
-    _note_read(tx, topic, until)
+    rest = None if until == last else last
+    tx.db.update(topic, pace=topic.pace.but(turns=until), last_unread=rest)
 
 
 def skip(tx: Tx, topic_id: int) -> None:
-    if (topic := tx.db.get_locked(Topic, topic_id)) and topic.last_unread:
-        _note_read(tx, topic, topic.last_unread)
-
-
-def _note_read(tx: Tx, topic: Topic, until: int) -> None:
-    rest = None if until == topic.last_unread else topic.last_unread
-    tx.db.update(topic, pace=topic.pace.but(turns=until), last_unread=rest)
+    if topic := tx.db.get_locked(Topic, topic_id):
+        topics.drop_unread(tx, topic)

@@ -143,7 +143,10 @@ def receive_slash(tx: Tx, event: Command) -> Reply:
 def carry_out(tx: Tx, topic: Topic, event: Command, typed: Typed | None) -> Reply:
     if typed:
         # Looking something up does not end an argument, so a recap outlasts it.
-        offers.withdraw(tx, topic, recaps_too=typed.name in (*STARTERS, "stop", "mute", "unwatch"))
+        moves_on = typed.name in (*STARTERS, "stop", "mute", "unwatch")
+        offers.withdraw(tx, topic, recaps_too=moves_on)
+        if moves_on or topic.pace.muted:
+            topics.drop_unread(tx, topic)
         return COMMANDS[typed.name].handle(tx, topic, event, typed.words)
     if (answer := answer_in(event.text, replies.ANY_GATE)) and not answer.hedged:
         return Reply(note=replies.POINT_TO_THE_CARD)

@@ -66,6 +66,7 @@ def by_form(tx: Tx, topic: Topic, command: FlowCommand, click: Click) -> Reply:
     sent = Invocation(
         name=command.name, author=click.author, values=values, mentions=tuple(mentions)
     )
+    topics.drop_unread(tx, topic)
     runs.start(
         tx, topic, command.start(sent, tx.engine.context(tx, topic, click.author)), click.author
     )

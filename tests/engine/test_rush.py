@@ -1,6 +1,7 @@
 """Talk that is stored in a rush and read later leads to what it would have led to at once."""
 
 import asyncio
+from itertools import cycle
 
 import pytest
 from sqlmodel import select
@@ -174,6 +175,90 @@ def test_a_turn_that_was_deleted_unread_raises_nothing(room):
     assert paces(room)[0].turns == 2
 
 
+def rush_of(room, texts):
+    assert all(store(room, *zip(cycle(("ana", "ben")), texts)))
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["decided Use a modal"],
+        ["decide Layout: modal | page"],
+        ["ask Ship the modal?"],
+        ["stop"],
+        ["mute", "unmute"],
+        ["recap", "stop"],
+        ["design the checkout", "stop"],
+    ],
+    ids=" ".join,
+)
+def test_no_offer_follows_a_command_that_would_have_withdrawn_it(room, commands):
+    room.say("ana", "Morning")
+    rush_of(room, CIRCLE * 6)
+    for command in commands:
+        room.say("ana", f"@bot {command}")
+    shown = room.cards
+    read_all(room)
+    room.say("ben", "Thanks")
+    assert room.cards == shown
+    assert paces(room)[0].turns == max(numbers(room)) == 20
+
+
+def test_no_nudge_follows_a_form_that_records_the_decision(room):
+    room.say("ana", "Morning")
+    form = room.slash("ana", "decided").form
+    rush_of(room, CIRCLE)
+    room.press("ana", form.action, {one.key: "A modal" for one in form.inputs[:2]})
+    assert len(room.log()) == 1
+    read_all(room)
+    assert not prompts(room)
+
+
+def test_what_was_said_in_a_muted_thread_raises_nothing_once_it_is_unmuted(room):
+    room.say("ana", "@bot mute")
+    rush_of(room, CIRCLE)
+    room.say("ana", "@bot unmute")
+    read_all(room)
+    assert not prompts(room)
+
+
+def test_a_look_up_does_not_cost_a_thread_its_nudge(room):
+    room.say("ana", "Morning")
+    rush_of(room, CIRCLE)
+    room.say("ana", "@bot log")
+    read_all(room)
+    assert prompts(room) == [("nudge", "open")]
+
+
+def test_the_quiet_after_not_now_is_not_used_up_by_earlier_talk(room):
+    room.say("ana", "Morning")
+    rush_of(room, CIRCLE * 8)
+    room.with_lookups(unread_turns.read_some, *room.read(unread_turns.topic_ids, 1))
+    room.deliver()
+    room.tap("ana", "Not now")
+    read_all(room)
+    assert len(prompts(room)) == 1
+
+
+def test_an_echo_of_a_decision_is_one_however_much_is_said_after_it(room):
+    *argument, echo = [(turn.author.label, turn.text) for turn in SCRIPTS["settled"]]
+    for who, text in argument:
+        room.say(who, text)
+    room.say("ana", "@bot decided Receipts go out as a pdf")
+    assert all(store(room, echo, *[("ana", "Lunch")] * offers.TURNS_OF_ECHO))
+    read_all(room)
+    assert not prompts(room)
+
+
+def test_talk_from_before_a_long_outage_raises_nothing(room):
+    room.say("ana", "Morning")
+    rush_of(room, CIRCLE)
+    room.restart(down_for=24 * 3600)
+    read_all(room)
+    assert not room.cards
+    assert paces(room)[0].turns == 4
+
+
 def message(thread, number, text, **fields):
     author = Person(id=f"web:{('ana', 'ben')[number % 2]}", name="x")
     place = {"id": f"{thread}.{number}", "channel": GENERAL, "thread": thread}
@@ -236,3 +321,11 @@ async def test_a_turn_that_cannot_be_read_does_not_stop_its_thread(bot, monkeypa
         await receive_all(bot, message("a", number, text))
         await bot.settle()
     assert await bot.runtime.read(lambda tx: tx.db.count(Post)) == 1
+
+
+@pytest.mark.parametrize("thread", ["a", ""])
+async def test_nor_does_it_overtake_one_that_the_batch_left(bot, thread):
+    said = [message("a", number, "Oops", reply_to="a.0") for number in range(1, 9)]
+    pairs = [(one, Deletion(id=one.id, channel=GENERAL, thread=thread)) for one in said]
+    await receive_all(bot, message("b", 1, "One"), *(event for pair in pairs for event in pair))
+    assert await bot.runtime.read(lambda tx: tx.db.count(StoredMessage, text="Oops")) == 0

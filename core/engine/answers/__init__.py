@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from core.engine import checkpoints, runs
 from core.engine.answers import authority, editing, handing_over
+from core.engine.conversation import topics
 from core.engine.delivery import posts
 from core.engine.transaction import Tx
 from core.model.cards import Reply, note
@@ -17,6 +18,7 @@ TIME_TO_FINISH = timedelta(minutes=5)
 
 def record(tx: Tx, topic: Topic, checkpoint: Checkpoint, option: Option, attempt: Attempt) -> Reply:
     person, ask = attempt.by, checkpoint.ask
+    topics.drop_unread(tx, topic)
     if option.key == HAND_OVER:
         handing_over.apply(tx, topic, checkpoint, attempt)
         return tx.reply

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 from typing import Any
@@ -130,11 +130,13 @@ def conversation(tx: Tx, topic: Topic, most: int) -> list[Turn]:
     return [*turns, *earlier][:most][::-1]
 
 
-def turns_between(tx: Tx, topic: Topic, after: int, until: int) -> list[tuple[int, Turn]]:
-    """Give turns with their numbers, oldest first."""
+def turns_between(
+    tx: Tx, topic: Topic, after: int, until: int, since: datetime
+) -> list[tuple[int, Turn]]:
+    """Give turns with their numbers, oldest first, but none that was stored before `since`."""
     params = {"topic": topic.id, "used": after, "until": until, "most": until - after}
     rows = tx.db.connection().execute(_UNUSED, params).all()
-    return sorted((row.number, _remembered_turn(row)) for row in rows)
+    return sorted((row.number, _remembered_turn(row)) for row in rows if row.created_at >= since)
 
 
 @contextmanager

@@ -59,6 +59,12 @@ def note_runs(tx: Tx) -> None:
     tx.db.info.pop(_WITHOUT_RUNS, None)
 
 
+def drop_unread(tx: Tx, topic: Topic) -> None:
+    """Count the unread turns, and make no offer of them: people have moved on."""
+    if (last := topic.last_unread) is not None:
+        tx.db.update(topic, pace=topic.pace.but(turns=last, used=last), last_unread=None)
+
+
 def branch_off(tx: Tx, origin: Topic, root: str | None, *, seeded: bool) -> Topic:
     """Move out of a channel's unthreaded talk, into the thread of a message."""
     topic = at(tx, origin.channel, root) if root else new_thread(tx, origin.channel)
