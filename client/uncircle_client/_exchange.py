@@ -135,7 +135,11 @@ def _read(answer: type[A], response: Response, where: str, site: str) -> A:
 def _refusal(response: Response, where: str) -> UncircleError:
     try:
         problem = json.loads(response.body)
-        return RefusedError(problem["error"], response.status, problem["field"])
+        cause = problem["error"]
+        # Whatever else is not found, the server names.
+        if cause == HTTPStatus.NOT_FOUND.phrase:
+            cause = f"{where} has no such path. Check what follows that in UNCIRCLE_URL"
+        return RefusedError(cause, response.status, problem["field"])
     except (ValueError, KeyError, TypeError):
         return _stranger(response, where)
 

@@ -1,10 +1,12 @@
 """The standard library, for a server on this machine, and httpx must behave alike."""
 
+import asyncio
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from tests.harness import Bot
 from uncircle_client import Client, RefusedError, UncircleError
 from uncircle_client._sending import NoResponseError, Request, Response, send
 
@@ -84,3 +86,10 @@ def test_a_broken_answer_is_told_from_a_refused_connection(site, folder, sent):
 def test_an_address_that_httpx_refuses_is_explained():
     with pytest.raises(UncircleError, match="must be a whole address"):
         Client("http://127.0.0.1:1/a\x01b", "any").status()
+
+
+async def test_an_address_with_too_much_at_its_end_is_explained(tmp_path):
+    async with Bot(tmp_path) as bot:
+        for end in ("/v1", "/c/general"):
+            with pytest.raises(RefusedError, match=r"no such path\. Check .* UNCIRCLE_URL"):
+                await asyncio.to_thread(Client(bot.url + end, bot.token).status)
