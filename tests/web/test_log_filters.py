@@ -98,7 +98,7 @@ async def test_a_review_that_passed_is_on_the_pages_and_in_no_other_listing(bot,
     await bot.settle()
     assert await titles(ana) == await titles(ana, words="plan") == ["Review of plan.md"]
     report = await ana.page(href(await ana.page("/log"), "Review of plan.md"))
-    assert re.search("passed</strong> after.*<details>.*<pre><code>workflow_id", report, re.DOTALL)
+    assert re.search("passed</strong> after.*<details>.*<code>---\nworkflow_id", report, re.DOTALL)
     assert await bot.log() == []
 
 
