@@ -38,7 +38,9 @@ def nothing_acknowledged_is_lost(evidence):
             }
             is_overtaken = stored.closed_at and not times[0] and rivals & {one.option, "reject"}
             if not (is_in_time or is_overtaken or stored.status == "cancelled"):
-                yield f"{_name(case)}: {one.person}'s {one.option} on {one.checkpoint} did nothing"
+                others = [each for each in case.attempts if each.checkpoint == one.checkpoint]
+                lost = f"{one.person}'s {one.option} on {one.checkpoint} did nothing"
+                yield f"{_name(case)}: {lost}, of {others}, in {stored}"
     for case, stored in _asked(evidence):
         if case.outcomes and not stored.outcome:
             yield f"{_name(case)}: its outcome was given out, and it is open again"

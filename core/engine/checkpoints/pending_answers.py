@@ -60,14 +60,14 @@ def of(tx: Tx, checkpoint: Checkpoint) -> Sequence[PendingAnswer]:
 
 
 def must_queue(tx: Tx, checkpoint: Checkpoint, attempt: Attempt, own_id: int | None = None) -> bool:
-    """A yes must not overtake an earlier no, nor anyone's answer their own earlier one."""
+    """A yes must not overtake an earlier no or form, nor anyone's answer their own earlier one."""
     option = checkpoint.ask.option(attempt.option)
     if attempt.kind != "answer" or option is None:
         return False
     passes = option.closes and option.status in PASSING
     earlier = (row.attempt for row in of(tx, checkpoint) if own_id is None or row.id < own_id)
     return any(
-        one.by.id == attempt.by.id or (passes and one.option != option.key)
+        one.by.id == attempt.by.id or (passes and (one.option != option.key or one.values))
         for one in earlier
         if one.kind != "start"
     )
